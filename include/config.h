@@ -1,0 +1,52 @@
+/* Settings. Weakest first: built-in, the installation's cudacc.conf, the user's, the file in
+ * CUDACC_CONFIG, the environment. Each key `some_key` is also CUDACC_SOME_KEY. */
+#ifndef CUDACC_CONFIG_H
+#define CUDACC_CONFIG_H
+
+#include "text.h"
+
+#include <stdint.h>
+
+enum fallback_mode {
+    FALLBACK_OFF,
+    FALLBACK_FLAGS,
+    FALLBACK_COMPILERS,
+};
+
+/* Text that is not set is NULL. Folders are absolute. */
+struct config {
+    const char *backend; /* never NULL */
+    const char *cuda_path;
+
+    const char *dir; /* NULL only when there is no home to put it in */
+    uint64_t max_size;
+    bool group_shared; /* the cache is open to the folder's Unix group */
+    const char *base_dir;
+    bool disable;
+    bool verify;
+
+    bool device_ir_cutoff;
+    bool late_binding;
+
+    enum fallback_mode fallback;
+    const char *fallback_rules; /* a further rules file */
+    double step_timeout;        /* seconds; 0 for none */
+    const char *bundle_dir;
+    uint64_t bundle_max_size;
+
+    const char *remote;
+    bool remote_read_only;
+    double remote_timeout;          /* seconds */
+    const char *remote_credentials; /* a file */
+    const char *remote_ca_file;
+    const char *distribute;
+    double distribute_min_seconds;
+
+    /* One line for each thing that was wrong, with file, line and cause. The setting concerned
+     * keeps its weaker value, since a bad setting must not fail a build. */
+    struct strvec problems;
+};
+
+void config_load(struct config *config);
+
+#endif

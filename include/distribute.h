@@ -1,0 +1,17 @@
+/* Running device steps on other machines. */
+#ifndef CUDACC_DISTRIBUTE_H
+#define CUDACC_DISTRIBUTE_H
+
+#include "run.h"
+
+/* Whether the step is of a kind and likely length to send away. Its inputs exist.
+ * `expected_seconds` is how long it took last time, or 0 when that is not known. */
+bool distribute_wants(const struct job *job, const struct step *step, double expected_seconds);
+
+/* Runs it on a worker. On success the outputs are in place, `exit`, `out` and `err` are filled in,
+ * and `read_files` lists the local files that the worker's copies were proved equal to (the tool,
+ * libdevice). False, for any failure at all, means that the step is to run here. */
+bool distribute_step(const struct job *job, const struct plan *plan, const struct step *step,
+                     struct step_result *result, struct strvec *read_files);
+
+#endif

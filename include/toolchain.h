@@ -1,0 +1,73 @@
+/* What the driver may ask about compilers. Only toolchains/ knows their names and spellings. */
+#ifndef CUDACC_TOOLCHAIN_H
+#define CUDACC_TOOLCHAIN_H
+
+#include "request.h"
+#include "step.h"
+
+/* An installed compiler, chosen to carry out a request. */
+struct backend {
+    const struct toolchain *toolchain;
+    const char *path;        /* as it must be run; its contents are observed, not trusted */
+    struct strvec key_words; /* anything else about the choice that can change outputs */
+};
+
+/* The settings that bear on the choice. */
+struct backend_query {
+    const char *compiler;  /* named on the command line or by our link's name; or NULL */
+    bool is_launcher;      /* `compiler` came from the command line */
+    const char *backend;   /* the setting: "auto", a kind of compiler, a name or a path */
+    const char *cuda_path; /* the setting, or NULL */
+    const char *cache_dir; /* where probes may be remembered, or NULL */
+};
+
+struct toolchain {
+    const char *name;
+    /* Fills in a request that has `dialect` and `args`. It starts no process. */
+    void (*parse)(struct request *request, const char *base_dir);
+    /* The one command that carries the request out without a plan. False when there is none. */
+    bool (*plain_command)(const struct request *request, const struct backend *backend,
+                          struct strvec *argv, struct strvec *env);
+    /* Appends the steps. Returns NULL, or the reason (reasons.h) to run the plain command. */
+    const char *(*plan)(const struct request *request, const struct backend *backend,
+                        struct plan *plan);
+    /* Appends what the compiler's driver would print after this step failed, and returns the
+     * status that it would exit with. */
+    int (*report_failure)(const struct request *request, const struct backend *backend,
+                          const struct step *step, struct process_exit exit, struct buffer *err);
+};
+
+extern const struct toolchain nvcc_toolchain;
+
+/* The kind of compiler that a program's name or path suggests, or NULL. */
+const struct toolchain *toolchain_for_program(const char *program);
+/* The dialect that the arguments are written in; nvcc's when nothing says otherwise. */
+const struct toolchain *toolchain_for_arguments(const struct strvec *args);
+
+/* Chooses the compiler, never cudacc itself, and may limit the request's route. On the way to a hit
+ * it starts no process. Returns NULL, or a message that says where it looked. */
+const char *backend_choose(struct request *request, const struct backend_query *query,
+                           struct backend *backend);
+
+/* The compilers that outer calls of cudacc are running, as a PATH-like list. When it is set, this
+ * call came back through a wrapper: it must choose none of them, and just runs its choice. */
+#define BACKEND_CHAIN_VARIABLE "CUDACC_CALL_CHAIN"
+
+/* Variables that change what a compiler or its tools write, NULL-terminated. */
+extern const char *const toolchain_output_variables[];
+/* Variables that change only how diagnostics look, NULL-terminated. */
+extern const char *const toolchain_diagnostic_variables[];
+/* Settings for tools that run as steps, such as turning off a second cache. NULL-terminated. */
+extern const char *const toolchain_step_settings[];
+
+/* What a step's arguments tie it to, beyond the files that it reads. */
+struct step_ties {
+    bool working_folder; /* it may hold the folder's name where a search cannot find it */
+    bool processor;
+};
+struct step_ties toolchain_step_ties(const struct step *step);
+
+/* Whether this flag makes gcc or clang write, or read, files named after the output. */
+bool toolchain_flag_has_side_files(const char *flag);
+
+#endif

@@ -1,0 +1,116 @@
+#include "file.h"
+#include "path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MAX_LINKS = 40
+};
+
+/* realpath will not do: the last link may dangle. */
+static const char *follow_links(const char *path)
+{
+    char target[PATH_MAX];
+    ssize_t length = 0;
+    for (int i = 0; i < MAX_LINKS && (length = readlink(path, target, sizeof target)) > 0; i++)
+        path = path_join(path_folder(path), text_slice(target, (size_t)length));
+    return path;
+}
+
+static const char *temporary_beside(const char *destination)
+{
+    uint64_t unique = 0;
+    if (getrandom(&unique, sizeof unique, GRND_NONBLOCK) < 0)
+        unique = (uint64_t)getpid();
+    return path_join(path_folder(destination), text_format(".cudacc-%016" PRIx64, unique));
+}
+
+bool atomic_file_open(struct atomic_file *file, const char *destination, mode_t mode)
+{
+    struct stat status;
+    *file = (struct atomic_file){.destination = destination};
+    /* /dev/stdout may lead to a regular file, which its opener still holds. */
+    if (text_starts(destination, "/dev/std") || text_starts(destination, "/dev/fd/") ||
+        text_starts(destination, "/proc/") ||
+        (stat(destination, &status) == 0 && !S_ISREG(status.st_mode))) {
+        file->is_stream = true;
+        file->fd = open(destination, O_WRONLY | O_TRUNC | O_CLOEXEC);
+        return file->fd >= 0;
+    }
+    file->destination = follow_links(destination);
+    /* A file with no name leaves nothing behind a kill. NFS has none. */
+    file->fd = open(path_folder(file->destination), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+    if (file->fd < 0) {
+        file->temporary = temporary_beside(file->destination);
+        file->fd = open(file->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+    }
+    return file->fd >= 0;
+}
+
+static bool give_name(const struct atomic_file *file, const char *name)
+{
+    const char *handle = text_format("/proc/self/fd/%d", file->fd);
+    return linkat(AT_FDCWD, handle, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+}
+
+bool atomic_file_commit(struct atomic_file *file)
+{
+    if (file->is_stream || (file->temporary == NULL && give_name(file, file->destination)))
+        return close(file->fd) == 0;
+    if (file->temporary == NULL) {
+        file->temporary = temporary_beside(file->destination);
+        (void)give_name(file, file->temporary);
+    }
+    const bool closed = close(file->fd) == 0;
+    file->fd = -1;
+    if (closed && rename(file->temporary, file->destination) == 0)
+        return true;
+    atomic_file_abandon(file);
+    return false;
+}
+
+void atomic_file_abandon(struct atomic_file *file)
+{
+    const int error = errno;
+    if (file->fd >= 0)
+        close(file->fd);
+    if (file->temporary != NULL)
+        unlink(file->temporary);
+    errno = error;
+}
+
+static bool commit_if(struct atomic_file *file, bool written)
+{
+    if (!written)
+        atomic_file_abandon(file);
+    return written && atomic_file_commit(file);
+}
+
+bool atomic_file_write(const char *destination, const void *bytes, size_t size, mode_t mode)
+{
+    struct atomic_file file;
+    return atomic_file_open(&file, destination, mode) &&
+           commit_if(&file, file_write_fd(file.fd, bytes, size));
+}
+
+bool atomic_file_copy(const char *source, const char *destination)
+{
+    const int from = open(source, O_RDONLY | O_CLOEXEC);
+    if (from < 0)
+        return false;
+    struct stat status;
+    struct atomic_file file;
+    const bool copied =
+        fstat(from, &status) == 0 &&
+        atomic_file_open(&file, destination, (status.st_mode & S_IXUSR) != 0 ? 0777 : 0666) &&
+        commit_if(&file, file_copy_fd(from, file.fd));
+    close(from);
+    return copied;
+}

@@ -1,0 +1,123 @@
+#include "path.h"
+
+#include "file.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *path_join(const char *folder, const char *name)
+{
+    if (name[0] == '/')
+        return name;
+    return text_format("%s%s%s", folder, text_ends(folder, "/") ? "" : "/", name);
+}
+
+const char *path_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash == NULL ? path : slash + 1;
+}
+
+const char *path_folder(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (slash == NULL)
+        return ".";
+    return slash == path ? "/" : text_slice(path, (size_t)(slash - path));
+}
+
+const char *path_suffix(const char *path)
+{
+    const char *dot = strrchr(path_base(path), '.');
+    return dot == NULL ? "" : dot;
+}
+
+const char *path_with_suffix(const char *path, const char *suffix)
+{
+    return text_format("%.*s%s", (int)(strlen(path) - strlen(path_suffix(path))), path, suffix);
+}
+
+const char *path_cwd(void)
+{
+    char cwd[PATH_MAX];
+    return getcwd(cwd, sizeof cwd) == NULL ? "." : text_slice(cwd, strlen(cwd));
+}
+
+const char *path_real(const char *path)
+{
+    char real[PATH_MAX];
+    return realpath(path, real) == NULL ? NULL : text_slice(real, strlen(real));
+}
+
+bool path_is_within(const char *path, const char *folder)
+{
+    const char *rest = text_after(path, folder);
+    return rest != NULL && (*rest == '\0' || *rest == '/' || text_ends(folder, "/"));
+}
+
+const char *path_common(const char *left, const char *right)
+{
+    while (strchr(left, '/') != NULL && !text_equal(left, "/") && !path_is_within(right, left))
+        left = path_folder(left);
+    return left;
+}
+
+const char *path_relative(const char *path, const char *folder)
+{
+    const char *common = path_common(folder, path);
+    struct strvec parts = strvec_split(folder + strlen(common), "/");
+    for (size_t i = 0; i < parts.count; i++)
+        parts.items[i] = "..";
+    const char *rest = path + strlen(common);
+    rest += strspn(rest, "/");
+    if (*rest != '\0')
+        strvec_push(&parts, rest);
+    return parts.count == 0 ? "." : strvec_join(&parts, "/");
+}
+
+struct strvec path_list(const char *list)
+{
+    struct strvec folders = {0};
+    while (list != NULL) {
+        const size_t length = strcspn(list, ":");
+        strvec_push(&folders, length == 0 ? "." : text_slice(list, length));
+        list = list[length] == '\0' ? NULL : list + length + 1;
+    }
+    return folders;
+}
+
+const char *path_find_program(const char *name, const char *list)
+{
+    if (strchr(name, '/') != NULL)
+        return file_is_executable(name) ? name : NULL;
+    const struct strvec folders = path_list(list);
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *candidate = path_join(folders.items[i], name);
+        if (file_is_executable(candidate))
+            return candidate;
+    }
+    return NULL;
+}
+
+const char *path_self(void)
+{
+    char self[PATH_MAX];
+    const ssize_t length = readlink("/proc/self/exe", self, sizeof self);
+    return length <= 0 ? "cudacc" : text_slice(self, (size_t)length);
+}
+
+const char *path_installed(const char *relative)
+{
+    const char *folder = path_folder(path_self());
+    if (text_ends(folder, "/lib/cudacc"))
+        folder = path_folder(folder);
+    return path_join(path_folder(folder), relative);
+}
+
+const char *path_installed_config(const char *name)
+{
+    /* Relative when it is under the prefix, so that it moves with the installation. */
+    return path_join(path_installed(CUDACC_SYSCONFDIR), name);
+}

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# Loaded by every end-to-end test: each runs in an empty folder with its own cache and home.
+
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+: "${BUILD:=$ROOT/build}" "${TOOLCHAINS:=$ROOT/.toolchains}"
+export ROOT BUILD TOOLCHAINS
+export CUDACC=$BUILD/bin/cudacc
+export NVCC=${NVCC:-$(command -v nvcc)}
+export NVCC121=$TOOLCHAINS/cuda121/bin/nvcc
+
+# isolate [FOLDER]
+isolate() {
+  local top=${1:-$BATS_TEST_TMPDIR}
+  unset "${!CUDACC_@}" "${!NVCC_@}" MAKEFLAGS MFLAGS XDG_CACHE_HOME XDG_CONFIG_HOME
+  export HOME=$top/home TMPDIR=$top/tmp CUDACC_DIR=$top/cache
+  mkdir -p "$HOME" "$TMPDIR" "$top/work"
+  cd "$top/work" || return
+}
+
+setup() {
+  isolate
+}
+
+# write_kernel FILE [FACTOR]
+write_kernel() {
+  cat >"$1" <<EOF
+__global__ void scale(float *p) { p[threadIdx.x] *= ${2:-2}; }
+void launch(float *p) { scale<<<1, 32>>>(p); }
+EOF
+}
+
+# Prints the bytes of every loadable section, which hold all host and device code.
+loadable_sections() {
+  readelf -SW "$1" | sed -n 's/^ *\[ *\([0-9]*\)\] /\1 /p' |
+    awk '$8 ~ /A/ { print "-x" $1 }' | xargs readelf "$1" | sed 's/tmpxft_[0-9a-f_]*-[0-9]*_//'
+}
+
+same_code() {
+  local left
+  left=$(loadable_sections "$1")
+  [[ $left == *0x0000* ]] && [ "$left" = "$(loadable_sections "$2")" ]
+}
+
+# traced COMMAND...: runs it, and notes every program that it starts for `started`.
+traced() {
+  strace -f --seccomp-bpf -qq -z -s 4096 -e trace=execve -e signal=none \
+    -o "$BATS_TEST_TMPDIR/started" "$@"
+}
+
+# started [NAME]: how many programs (of that name) the last traced command started.
+started() {
+  tail -n +2 "$BATS_TEST_TMPDIR/started" | grep -c "execve(\"[^\"]*${1:+/$1\"}" || true
+}
