@@ -1,0 +1,139 @@
+#include "location.h"
+
+#include "file.h"
+#include "process.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CREDENTIALS_LIMIT = 1 << 16
+};
+
+const char *const remote_secret_variables[] = {
+    "CUDACC_REMOTE",     "CUDACC_REMOTE_USER",    "CUDACC_REMOTE_PASSWORD", "CUDACC_REMOTE_TOKEN",
+    "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN",      NULL,
+};
+
+const char *location_decode(const char *text)
+{
+    struct buffer decoded = {0};
+    for (; *text != '\0'; text++) {
+        char byte = *text;
+        if (byte == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2])) {
+            byte = (char)strtol(text_slice(text + 1, 2), NULL, 16);
+            text += 2;
+        }
+        buffer_append(&decoded, &byte, 1);
+    }
+    return buffer_text(&decoded);
+}
+
+static void split_user(const char *text, struct location *location)
+{
+    const size_t length = strcspn(text, ":");
+    if (length > 0)
+        location->user = location_decode(text_slice(text, length));
+    if (text[length] == ':')
+        location->password = location_decode(text + length + 1);
+}
+
+static bool split_url(const char *url, struct location *location)
+{
+    const size_t scheme_length = strspn(url, "abcdefghijklmnopqrstuvwxyz0123456789+");
+    const char *rest = text_after(url + scheme_length, "://");
+    if (scheme_length == 0 || rest == NULL)
+        return false;
+    location->scheme = text_slice(url, scheme_length);
+    const bool is_folder = text_equal(location->scheme, "file");
+    /* The last one, so that no part of a password with a raw "/" or "@" is taken for the host. */
+    const char *at = is_folder ? NULL : strrchr(rest, '@');
+    if (at != NULL) {
+        split_user(text_slice(rest, (size_t)(at - rest)), location);
+        rest = at + 1;
+    }
+    location->authority = text_slice(rest, strcspn(rest, "/?"));
+    rest += strlen(location->authority);
+    size_t length = is_folder ? strlen(rest) : strcspn(rest, "?");
+    location->query = rest[length] == '?' ? rest + length + 1 : NULL;
+    while (length > 0 && rest[length - 1] == '/')
+        length--;
+    location->path = text_slice(rest, length);
+    return true;
+}
+
+const char *remote_public_url(const char *url)
+{
+    struct location location = {0};
+    /* In a query, an "@" would make the rest of a secret pass for the host. */
+    const char *query = text_starts(url, "file:") ? NULL : strchr(url, '?');
+    if (!split_url(url, &location))
+        return strpbrk(url, "@?") == NULL ? url : "(not a URL)";
+    if (query != NULL && strchr(query, '@') != NULL)
+        return text_format("%s://...", location.scheme);
+    return text_format("%s://%s%s", location.scheme, location.authority, location.path);
+}
+
+static const char *read_credentials(const char *path, struct strvec *variables)
+{
+    struct buffer contents = {0};
+    if (!file_read(path, CREDENTIALS_LIMIT, &contents))
+        return text_format("cannot read %s: %s", path, strerror(errno));
+    if (strlen(buffer_text(&contents)) != contents.size)
+        return text_format("%s is not text", path);
+    const char *text = buffer_text(&contents);
+    text += text_starts(text, "\xEF\xBB\xBF") ? 3 : 0;
+    for (unsigned number = 1; *text != '\0'; number++) {
+        text += strspn(text, " \t");
+        const char *line = text_slice(text, strcspn(text, "\r\n"));
+        text += strlen(line);
+        text += text_starts(text, "\r\n") ? 2 : *text != '\0';
+        if (*line == '\0' || *line == '#')
+            continue;
+        const char *name = text_slice(line, strcspn(line, "="));
+        const struct strvec known = strvec_from(remote_secret_variables + 1);
+        if (strchr(line, '=') == NULL || !strvec_contains(&known, name))
+            return text_format("%s:%u: expected NAME=VALUE, where NAME is one of %s", path, number,
+                               strvec_join(&known, ", "));
+        strvec_push(variables, line);
+    }
+    return NULL;
+}
+
+const char *location_variable(const struct location *location, const char *name)
+{
+    const char *value = process_variable(&location->variables, name);
+    return value == NULL || *value == '\0' ? NULL : value;
+}
+
+const char *location_parameter(const struct location *location, const char *name)
+{
+    const struct strvec pairs = strvec_split(location->query == NULL ? "" : location->query, "&");
+    for (size_t i = 0; i < pairs.count; i++) {
+        const char *value = text_after(pairs.items[i], text_format("%s=", name));
+        if (value != NULL)
+            return location_decode(value);
+    }
+    return NULL;
+}
+
+const char *location_parse(const struct remote *remote, struct location *location)
+{
+    *location = (struct location){.ca_file = remote->ca_file};
+    if (!split_url(remote->url, location))
+        return "expected a URL that starts with redis://, rediss://, http://, https://, s3:// or "
+               "file://";
+    if (text_ends(remote_public_url(remote->url), "://..."))
+        return "write \"?\" in a password as %3F, and \"@\" in a query as %40";
+    const char *problem = remote->credentials_file == NULL
+                              ? NULL
+                              : read_credentials(remote->credentials_file, &location->variables);
+    if (location->user == NULL)
+        location->user = location_variable(location, "CUDACC_REMOTE_USER");
+    if (location->password == NULL)
+        location->password = location_variable(location, "CUDACC_REMOTE_PASSWORD");
+    location->token = location_variable(location, "CUDACC_REMOTE_TOKEN");
+    return problem;
+}

@@ -1,0 +1,190 @@
+#include "queue.h"
+
+#include "arena.h"
+#include "file.h"
+#include "path.h"
+#include "process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    TIME_DIGITS = 20,
+    MAX_LANES = 8,
+    ENTRIES_PER_LANE = 16,
+    SHARE_OF_STORE = 10, /* an unsent queue may take a tenth of the store's size */
+    POLL_MICROSECONDS = 20000,
+    IDLE_POLLS = 50, /* an uploader stays this long for the build's next entry */
+};
+
+void queue_add(const char *folder, struct digest key, const char *path)
+{
+    const char *queue = path_join(folder, "queue");
+    const char *name =
+        text_format("%0*" PRIu64 "%s", TIME_DIGITS, (uint64_t)(process_clock() * 1e6), hash_hex(key));
+    if (!file_make_folders(queue, 0700) || !atomic_file_copy(path, path_join(queue, name)))
+        health_note_loss(folder, text_format("cannot write to %s: %s", queue, strerror(errno)));
+}
+
+/* The paths, oldest first. */
+static struct strvec list_queue(const char *folder)
+{
+    const char *queue = path_join(folder, "queue");
+    struct strvec names = {0};
+    struct strvec paths = {0};
+    (void)file_list_folder(queue, &names);
+    for (size_t i = 0; i < names.count; i++)
+        if (strlen(names.items[i]) == TIME_DIGITS + 2 * sizeof(struct digest))
+            strvec_push(&paths, path_join(queue, names.items[i]));
+    return paths;
+}
+
+static size_t queue_length(const char *folder)
+{
+    struct arena_block *mark = arena_mark();
+    const size_t length = list_queue(folder).count;
+    arena_release(mark);
+    return length;
+}
+
+static struct digest key_of(const char *path)
+{
+    const char *hex = path_base(path) + TIME_DIGITS;
+    struct digest key;
+    for (size_t i = 0; i < sizeof key.bytes; i++)
+        key.bytes[i] = (unsigned char)strtoul(text_slice(hex + 2 * i, 2), NULL, 16);
+    return key;
+}
+
+/* A key always falls in the same lane, so that the newest of its versions is sent last. */
+static bool send_lane(const struct remote *remote, const char *folder, const struct strvec *paths,
+                      size_t lane, size_t lanes)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        const struct digest key = key_of(paths->items[i]);
+        if (hash_number(key) % lanes != lane)
+            continue;
+        const struct transfer transfer = session_put(remote, key, paths->items[i]);
+        if (transfer.status == TRANSFER_FAILED || transfer.status == TRANSFER_TIMED_OUT) {
+            health_note_outage(remote, folder, transfer, key);
+            return false;
+        }
+        if (transfer.status == TRANSFER_REFUSED)
+            health_note_loss(folder, transfer.problem);
+        if (unlink(paths->items[i]) != 0 && errno != ENOENT)
+            return false;
+    }
+    return true;
+}
+
+/* A far server takes a round trip for each entry, so a long queue is sent on several connections. */
+static bool send_queue(const struct remote *remote, const char *folder)
+{
+    struct arena_block *mark = arena_mark();
+    const struct strvec paths = list_queue(folder);
+    const size_t wanted = 1 + paths.count / ENTRIES_PER_LANE;
+    const size_t lanes = wanted < MAX_LANES ? wanted : MAX_LANES;
+    pid_t children[MAX_LANES] = {0};
+    for (size_t lane = 1; lane < lanes; lane++) {
+        children[lane] = fork();
+        if (children[lane] == 0) {
+            const bool sent = send_lane(remote, folder, &paths, lane, lanes);
+            remote_disconnect();
+            _exit(sent ? EXIT_SUCCESS : EXIT_FAILURE);
+        }
+    }
+    bool sent = send_lane(remote, folder, &paths, 0, lanes);
+    for (size_t lane = 1; lane < lanes; lane++) {
+        int status = 0;
+        if (children[lane] > 0)
+            waitpid(children[lane], &status, 0);
+        sent = sent && status == 0;
+    }
+    arena_release(mark);
+    return sent;
+}
+
+static void drop_oldest(const char *folder, uint64_t limit)
+{
+    const struct strvec paths = list_queue(folder);
+    uint64_t total = 0;
+    for (size_t i = paths.count; i-- > 0;) {
+        struct stat status;
+        total += stat(paths.items[i], &status) == 0 ? (uint64_t)status.st_size : 0;
+        if (total > limit && unlink(paths.items[i]) == 0)
+            health_note_loss(folder, "the queue outgrew its limit while the server was away");
+    }
+}
+
+void queue_run_uploader(const struct remote *remote, const char *folder, int lock, uint64_t limit)
+{
+    bool well = health_outage(remote, folder) == NULL || health_check(remote, folder) == NULL;
+    /* An entry that arrives just before the lock is released has started no uploader. */
+    do {
+        for (int idle = 0; well && !remote->read_only && idle < IDLE_POLLS; idle++) {
+            for (; well && queue_length(folder) > 0; idle = 0)
+                well = send_queue(remote, folder);
+            usleep(POLL_MICROSECONDS);
+        }
+        if (!well)
+            drop_oldest(folder, limit);
+        flock(lock, LOCK_UN);
+    } while (well && !remote->read_only && queue_length(folder) > 0 &&
+             flock(lock, LOCK_EX | LOCK_NB) == 0);
+    remote_disconnect();
+}
+
+void queue_start_uploader(const struct store *store, const char *folder)
+{
+    const int lock = open(path_join(folder, "lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (lock < 0)
+        return;
+    const uint64_t limit = store->max_size == 0 ? UINT64_MAX : store->max_size / SHARE_OF_STORE;
+    const struct strvec args = STRVEC(store->remote->read_only ? "check" : "upload", folder,
+                                      text_format("%" PRIu64, limit));
+    /* As a grandchild in its own session, it is neither waited for nor killed with the build. */
+    const pid_t child = flock(lock, LOCK_EX | LOCK_NB) == 0 ? fork() : -1;
+    if (child == 0)
+        _exit(setsid() < 0 || session_spawn(store->remote, &args, lock) < 0);
+    if (child > 0)
+        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    close(lock);
+}
+
+/* Returns NULL, or why the queue is not empty. */
+static const char *await_queue(const struct store *store, const char *folder, double seconds)
+{
+    const double deadline = process_clock() + seconds;
+    if (queue_length(folder) == 0)
+        return NULL;
+    if (store->remote->read_only)
+        return "the shared cache is set to read-only";
+    const char *problem = health_check(store->remote, folder);
+    while (problem == NULL && queue_length(folder) > 0) {
+        if (seconds > 0 && process_clock() > deadline)
+            return text_format("gave up after %g s", seconds);
+        queue_start_uploader(store, folder);
+        usleep(POLL_MICROSECONDS);
+        problem = health_outage(store->remote, folder);
+    }
+    return problem;
+}
+
+struct remote_backlog remote_flush(const struct store *store, double seconds)
+{
+    const char *folder = health_folder(store);
+    if (folder == NULL)
+        return (struct remote_backlog){0};
+    const char *problem = await_queue(store, folder, seconds);
+    remote_disconnect();
+    const struct strvec losses = health_take_losses(folder);
+    if (problem == NULL && losses.count > 0)
+        problem = losses.items[losses.count - 1];
+    return (struct remote_backlog){queue_length(folder), losses.count, problem};
+}

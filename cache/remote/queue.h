@@ -1,0 +1,14 @@
+/* Entries that wait to be uploaded, as files named by time and key. Whoever holds the queue's lock
+ * sends them: a `cudacc-remote upload` process, which has left the build. */
+#ifndef CUDACC_REMOTE_QUEUE_H
+#define CUDACC_REMOTE_QUEUE_H
+
+#include "health.h"
+
+void queue_add(const char *folder, struct digest key, const char *path);
+/* Starts an uploader unless one is running. During an outage it first checks the server. */
+void queue_start_uploader(const struct store *store, const char *folder);
+/* The uploader's work. `lock` holds the lock, and an unsent queue is cut to `limit` bytes. */
+void queue_run_uploader(const struct remote *remote, const char *folder, int lock, uint64_t limit);
+
+#endif

@@ -1,0 +1,53 @@
+#include "remote.h"
+
+#include "queue.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+static bool is_usable(const struct store *store, const char *folder)
+{
+    const enum health health = health_consult(store->remote, folder);
+    if (health == HEALTH_OUT_CHECK_DUE)
+        queue_start_uploader(store, folder);
+    return health == HEALTH_GOOD;
+}
+
+int remote_fetch(const struct store *store, struct digest key)
+{
+    const char *folder = health_folder(store);
+    if (folder == NULL || !is_usable(store, folder))
+        return -1;
+    const int fd = memfd_create("cudacc-entry", MFD_CLOEXEC);
+    if (fd < 0)
+        return -1;
+    const struct transfer transfer = session_get(store->remote, key, fd);
+    if (transfer.status == TRANSFER_DONE && lseek(fd, 0, SEEK_SET) == 0)
+        return fd;
+    close(fd);
+    if (transfer.status != TRANSFER_DONE && transfer.status != TRANSFER_MISSING) {
+        health_note_outage(store->remote, folder, transfer, key);
+        (void)health_consult(store->remote, folder);
+    }
+    return -1;
+}
+
+void remote_upload(const struct store *store, struct digest key, const char *path)
+{
+    const char *folder = health_folder(store);
+    if (folder == NULL || store->remote->read_only)
+        return;
+    queue_add(folder, key, path);
+    if (is_usable(store, folder))
+        queue_start_uploader(store, folder);
+}
+
+const char *remote_check(const struct store *store)
+{
+    const char *folder = health_folder(store);
+    if (folder == NULL)
+        return "it needs a local cache folder that can be written";
+    const char *problem = health_check(store->remote, folder);
+    remote_disconnect();
+    return problem;
+}
