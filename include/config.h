@@ -13,6 +13,8 @@ enum fallback_mode {
     FALLBACK_COMPILERS,
 };
 
+#define CONFIG_MAX_KEYS 48
+
 /* Text that is not set is NULL. Folders are absolute. */
 struct config {
     const char *backend; /* never NULL */
@@ -45,8 +47,25 @@ struct config {
     /* One line for each thing that was wrong, with file, line and cause. The setting concerned
      * keeps its weaker value, since a bad setting must not fail a build. */
     struct strvec problems;
+    struct strvec files;                  /* that were looked for, weakest first */
+    const char *origins[CONFIG_MAX_KEYS]; /* by key: "FILE:LINE", a variable, or NULL */
 };
 
 void config_load(struct config *config);
+/* Whether a file or a variable gave this key its value. */
+bool config_is_set(const struct config *config, const char *key);
+
+/* A setting as it may be shown: never with credentials. */
+struct config_setting {
+    const char *key;
+    const char *value;  /* NULL when it is not set */
+    const char *origin; /* "default", "FILE:LINE" or a variable's name */
+    const char *summary;
+};
+
+/* False when `index` is past the last setting. */
+bool config_describe(const struct config *config, size_t index, struct config_setting *setting);
+/* The URL with any user, password, query and fragment masked. */
+const char *config_redact_url(const char *url);
 
 #endif

@@ -1,0 +1,82 @@
+#include "commands.h"
+#include "file.h"
+#include "report.h"
+#include "suggest.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static json_t *setting_json(const struct config_setting *setting)
+{
+    return json_pack("{so so ss}", "value", report_json_text(setting->value), "origin",
+                     report_json_text(setting->origin), "summary", setting->summary);
+}
+
+static void print_json(const struct config *config)
+{
+    json_t *settings = json_object();
+    struct config_setting setting;
+    for (size_t i = 0; config_describe(config, i, &setting); i++)
+        json_object_set_new(settings, setting.key, setting_json(&setting));
+    json_t *files = json_array();
+    for (size_t i = 0; i < config->files.count; i++) {
+        const char *path = config->files.items[i];
+        json_array_append_new(files, json_pack("{so sb}", "path", report_json_text(path), "exists",
+                                               file_exists(path)));
+    }
+    report_json(json_pack("{so so so}", "settings", settings, "files", files, "problems",
+                          report_json_texts(&config->problems)));
+}
+
+static void print_table(const struct config *config)
+{
+    struct report_table table = {.alignments = "lll"};
+    REPORT_ROW(&table, report_styled(STYLE_HEADING, "Setting"),
+               report_styled(STYLE_HEADING, "Value"), report_styled(STYLE_HEADING, "From"));
+    struct config_setting setting;
+    for (size_t i = 0; config_describe(config, i, &setting); i++)
+        REPORT_ROW(
+            &table, setting.key, setting.value == NULL ? "-" : setting.value,
+            report_styled(config->origins[i] == NULL ? STYLE_FAINT : STYLE_GOOD, setting.origin));
+    report_print_table(&table, "");
+
+    printf("\n%s\n", report_styled(STYLE_HEADING, "Files, weakest first"));
+    for (size_t i = 0; i < config->files.count; i++)
+        printf("  %s%s\n", config->files.items[i],
+               file_exists(config->files.items[i]) ? "" : report_styled(STYLE_FAINT, " (absent)"));
+}
+
+static int print_one(const struct config *config, const char *key, bool json)
+{
+    struct strvec keys = {0};
+    struct config_setting setting;
+    for (size_t i = 0; config_describe(config, i, &setting); i++) {
+        strvec_push(&keys, setting.key);
+        if (!text_equal(setting.key, key))
+            continue;
+        if (json)
+            report_json(setting_json(&setting));
+        else
+            puts(setting.value == NULL ? "" : setting.value);
+        return EXIT_SUCCESS;
+    }
+    text_notify("unknown key '%s'%s", key, suggest_clause(key, &keys));
+    return EXIT_USAGE;
+}
+
+int command_config(const struct config *config, const struct strvec *args)
+{
+    bool json = false;
+    const struct command_option options[] = {{"--json", &json, NULL}, {0}};
+    struct strvec keys = {0};
+    if (!commands_parse("config", args, options, 1, &keys))
+        return EXIT_USAGE;
+    int status = EXIT_SUCCESS;
+    if (keys.count > 0)
+        status = print_one(config, keys.items[0], json);
+    else if (json)
+        print_json(config);
+    else
+        print_table(config);
+    return status == EXIT_SUCCESS && config->problems.count > 0 ? EXIT_FAILURE : status;
+}

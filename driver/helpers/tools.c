@@ -1,0 +1,10 @@
+/* cudacc-tools: what `cudacc COMMAND` runs. */
+#include "commands.h"
+
+int main(int argc, char **argv)
+{
+    struct strvec words = {0};
+    for (int i = 1; i < argc; i++)
+        strvec_push(&words, argv[i]);
+    return commands_dispatch(&words);
+}

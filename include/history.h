@@ -1,0 +1,87 @@
+/* What the journal holds, and its files under the cache folder.
+ *
+ * Calls are appended to `current`. When that is full it becomes `previous`, whose calls are first
+ * added to `totals`, so that details are bounded while counts last. */
+#ifndef CUDACC_HISTORY_H
+#define CUDACC_HISTORY_H
+
+#include "journal.h"
+
+#define CALL_OUTCOME_COUNT (CALL_FAILED + 1)
+#define STEP_ORIGIN_COUNT (ORIGIN_WORKER + 1)
+
+/* Times are in microseconds. Text that is not set is "". */
+struct past_step {
+    enum step_kind kind;
+    enum step_origin origin;
+    bool failed;
+    const char *tool;
+    const char *arch;
+    const char *source;
+    const char *unstored;
+    uint64_t started;
+    uint64_t duration;
+    uint64_t work; /* that the tool took when it really ran */
+};
+
+struct past_call {
+    bool is_reset; /* not a call: the counts start again here */
+    enum call_outcome outcome;
+    uint64_t started;
+    uint64_t duration;
+    uint64_t saved;
+    bool verify_mismatch;
+    const char *reason;
+    const char *change;
+    const char *notice;
+    const char *folder;
+    const char *compiler;
+    struct strvec sources; /* as typed, like the outputs */
+    struct strvec outputs;
+    struct strvec words;     /* the arguments that count; none when there were too many to keep */
+    struct strvec variables; /* NAME=VALUE, of those that change outputs */
+    struct past_step *steps;
+    size_t step_count;
+};
+
+struct reason_count {
+    const char *reason;
+    uint64_t calls;
+};
+
+/* An output whose last build needed a rescue. Paths are absolute. */
+struct rescued_file {
+    const char *output;
+    const char *source;
+    const char *notice;
+};
+
+struct totals {
+    struct counts {
+        uint64_t since;
+        uint64_t saved;
+        uint64_t rescues;
+        uint64_t verify_mismatches;
+        uint64_t calls[CALL_OUTCOME_COUNT];
+        uint64_t steps[STEP_KIND_COUNT][STEP_ORIGIN_COUNT];
+    } counts;
+    struct reason_count *reasons;
+    size_t reason_count;
+    size_t reason_capacity;
+    struct rescued_file *rescued; /* a reset leaves these */
+    size_t rescued_count;
+    size_t rescued_capacity;
+};
+
+struct history {
+    struct past_call *calls; /* in the order that they ended, without resets */
+    size_t count;
+    size_t capacity;
+    struct totals totals;
+};
+
+/* Damaged records, and those of other formats, are passed over. */
+void history_load(const struct config *config, struct history *history);
+bool history_append(const struct config *config, const struct past_call *call);
+
+#endif
