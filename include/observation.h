@@ -63,7 +63,9 @@ void observations_encode(struct buffer *buffer, const struct observations *list,
                          bool with_signatures);
 struct observations observations_decode(struct wire_reader *reader);
 
-/* Whether the file may have changed at or after `moment`, as far as its timestamps can tell. */
+/* Whether the file may have changed after `moment`, as far as its timestamps can tell. */
 bool observation_changed_since(const struct stat *status, double moment);
+/* Whether it is old enough that another edit would give it another signature. */
+bool observation_is_settled(const struct stat *status);
 
 #endif

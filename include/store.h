@@ -9,8 +9,8 @@
 struct remote;
 
 struct store {
-    const char *dir; /* NULL: nothing is found and nothing can be stored */
-    uint64_t max_size;
+    const char *dir;   /* NULL: nothing is found and nothing can be stored */
+    uint64_t max_size; /* 0 for no limit */
     bool group_shared;
     const struct remote *remote; /* behind this store, or NULL */
 };

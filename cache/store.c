@@ -1,0 +1,168 @@
+#include "store.h"
+
+#include "eviction.h"
+#include "file.h"
+#include "observation.h"
+#include "path.h"
+#include "process.h"
+#include "wire.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    /* Below this, reading the file is as quick as reading a note about it. */
+    REMEMBERED_FILE_SIZE = 1 << 20
+};
+
+static const char cache_tag[] = "Signature: 8a477f597d28d172789f06886806bc55\n"
+                                "# This folder is a cudacc cache, which backups may skip.\n";
+
+const char *store_shard_name(unsigned shard)
+{
+    return text_format("v%d/%02x", ENTRY_FORMAT_VERSION, shard);
+}
+
+/* The umask would shut the group out of a shared cache. */
+static mode_t enter_umask(const struct store *store)
+{
+    return umask(store->group_shared ? 0007 : 0077);
+}
+
+static bool make_folder(const struct store *store, const char *path)
+{
+    const bool is_top = text_equal(path, store->dir);
+    if (file_is_folder(path))
+        return true;
+    if (is_top ? !file_make_folders(path_folder(path), 0777)
+               : !make_folder(store, path_folder(path)))
+        return false;
+    const mode_t before = enter_umask(store);
+    const bool made = mkdir(path, 0777) == 0;
+    const bool exists = made || errno == EEXIST;
+    if (made && store->group_shared)
+        (void)chmod(path, S_ISGID | 0770);
+    if (made && text_equal(path_folder(path), store->dir))
+        (void)file_write(path_join(path, "CACHEDIR.TAG"), cache_tag, strlen(cache_tag));
+    umask(before);
+    return exists;
+}
+
+const char *store_folder(const struct store *store, const char *name)
+{
+    if (store->dir == NULL)
+        return NULL;
+    const char *path = text_equal(name, ".") ? store->dir : path_join(store->dir, name);
+    return make_folder(store, path) ? path : NULL;
+}
+
+int store_open_file(const struct store *store, const char *name, int flags)
+{
+    if (store->dir == NULL)
+        return -1;
+    const char *path = path_join(store->dir, name);
+    int fd = open(path, (flags & ~O_CREAT) | O_CLOEXEC);
+    if (fd < 0 && errno == ENOENT && store_folder(store, path_folder(name)) != NULL) {
+        const mode_t before = enter_umask(store);
+        fd = open(path, flags | O_CREAT | O_CLOEXEC, 0666);
+        umask(before);
+    }
+    return fd;
+}
+
+const char *store_path(const struct store *store, struct digest key)
+{
+    return text_format("%s/%s/%s", store->dir, store_shard_name(key.bytes[0]), hash_hex(key));
+}
+
+bool store_get(const struct store *store, struct digest key, struct buffer *record,
+               const struct strvec *files)
+{
+    if (store->dir == NULL)
+        return false;
+    const int fd = open(store_path(store, key), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    const bool found = entry_read(fd, key, record, files);
+    if (found)
+        (void)futimens(fd, NULL);
+    close(fd);
+    return found;
+}
+
+static int64_t size_of(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_size : 0;
+}
+
+bool store_put(const struct store *store, struct digest key, const struct buffer *record,
+               const struct strvec *files)
+{
+    if (store_folder(store, store_shard_name(key.bytes[0])) == NULL)
+        return false;
+    const char *path = store_path(store, key);
+    struct atomic_file file;
+    const mode_t before = enter_umask(store);
+    const bool opened = atomic_file_open(&file, path, 0666);
+    umask(before);
+    if (!opened)
+        return false;
+    if (!entry_write(file.fd, key, record, files)) {
+        atomic_file_abandon(&file);
+        return false;
+    }
+    const int64_t growth = lseek(file.fd, 0, SEEK_CUR) - size_of(path);
+    if (!atomic_file_commit(&file))
+        return false;
+    eviction_account(store, key.bytes[0], growth);
+    return true;
+}
+
+void store_remove(const struct store *store, struct digest key)
+{
+    if (store->dir == NULL)
+        return;
+    const char *path = store_path(store, key);
+    const int64_t size = size_of(path);
+    if (unlink(path) == 0)
+        eviction_account(store, key.bytes[0], -size);
+}
+
+int store_lock(const struct store *store, struct digest key)
+{
+    /* One byte of an empty file a key. The kernel frees it when its holder dies. */
+    struct flock range = {.l_type = F_WRLCK, .l_start = (off_t)(hash_number(key) >> 2), .l_len = 1};
+    const int fd = store_open_file(store, "locks", O_RDWR);
+    if (fd >= 0)
+        (void)fcntl(fd, F_OFD_SETLKW, &range);
+    return fd;
+}
+
+bool store_hash_file(const struct store *store, const char *path, struct digest *digest)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    if (status.st_size < REMEMBERED_FILE_SIZE || !observation_is_settled(&status))
+        return hash_file(path, digest);
+
+    struct buffer name = {0};
+    struct buffer record = {0};
+    const uint64_t signature = hash_signature(&status);
+    wire_put_text(&name, "file digest");
+    wire_put_number(&name, signature);
+    if (store_get(store, hash_buffer(&name), &record, NULL) && record.size == sizeof *digest) {
+        memcpy(digest, record.data, sizeof *digest);
+        return true;
+    }
+    if (!hash_file(path, digest))
+        return false;
+    record = (struct buffer){0};
+    buffer_append(&record, digest, sizeof *digest);
+    if (stat(path, &status) == 0 && hash_signature(&status) == signature)
+        (void)store_put(store, hash_buffer(&name), &record, NULL);
+    return true;
+}
