@@ -40,4 +40,7 @@ const char *remote_public_url(const char *url);
 /* The variables that may hold secrets, NULL-terminated. Keep them out of anything written. */
 extern const char *const remote_secret_variables[];
 
+/* The whole of cudacc-remote. Calling it links the network libraries. */
+int remote_helper_main(const struct strvec *args);
+
 #endif
