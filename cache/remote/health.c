@@ -85,7 +85,7 @@ const char *health_check(const struct remote *remote, const char *folder)
     (void)read_outage(path, &key);
     const struct transfer transfer = session_get(remote, key, -1);
     if (transfer.status == TRANSFER_DONE && hash_equal(key, (struct digest){0}))
-        return "it claims to hold an entry that cannot exist";
+        return "it answers with something other than cache entries";
     if (transfer.status != TRANSFER_DONE && transfer.status != TRANSFER_MISSING)
         return transfer.problem;
     unlink(path);

@@ -7,7 +7,7 @@
 #include "file.h"
 
 #include <errno.h>
-#include <hiredis.h>
+#include <hiredis/hiredis.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>

@@ -5,12 +5,24 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define ENTRY_START "cudacc"
+
 static bool is_usable(const struct store *store, const char *folder)
 {
     const enum health health = health_consult(store->remote, folder);
     if (health == HEALTH_OUT_CHECK_DUE)
         queue_start_uploader(store, folder);
     return health == HEALTH_GOOD;
+}
+
+/* One damaged entry is only a miss, but a login page in place of every entry is an outage. */
+static struct transfer judge_answer(const struct remote *remote, const char *folder, int fd)
+{
+    char start[sizeof ENTRY_START] = "";
+    if (pread(fd, start, sizeof start - 1, 0) > 0 && text_equal(start, ENTRY_START))
+        return (struct transfer){TRANSFER_DONE, NULL};
+    const char *problem = health_check(remote, folder);
+    return (struct transfer){problem == NULL ? TRANSFER_MISSING : TRANSFER_FAILED, problem};
 }
 
 int remote_fetch(const struct store *store, struct digest key)
@@ -21,7 +33,9 @@ int remote_fetch(const struct store *store, struct digest key)
     const int fd = memfd_create("cudacc-entry", MFD_CLOEXEC);
     if (fd < 0)
         return -1;
-    const struct transfer transfer = session_get(store->remote, key, fd);
+    struct transfer transfer = session_get(store->remote, key, fd);
+    if (transfer.status == TRANSFER_DONE)
+        transfer = judge_answer(store->remote, folder, fd);
     if (transfer.status == TRANSFER_DONE && lseek(fd, 0, SEEK_SET) == 0)
         return fd;
     close(fd);
