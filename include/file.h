@@ -31,8 +31,8 @@ bool file_make_folders(const char *path, mode_t mode);
 bool file_list_folder(const char *path, struct strvec *names);
 void file_remove_tree(const char *path);
 
-/* A file that appears whole or not at all. As with a compiler's output, a link at the destination
- * is followed, and a device or pipe is written to rather than replaced. */
+/* A file that appears whole or not at all. A device or pipe at the destination is written to
+ * rather than replaced. */
 struct atomic_file {
     int fd;
     const char *destination;

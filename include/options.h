@@ -17,6 +17,7 @@ enum option_trait {
     OPTION_QUERY = 1 << 2,      /* nothing is compiled to a file: the compiler replaces us */
     OPTION_UNPLANNED = 1 << 3,  /* measures or depends on the compiler's own run of the steps */
     OPTION_STEPS_ONLY = 1 << 4, /* steps are cached, but not the whole call */
+    OPTION_JOINS = 1 << 5,      /* the value may follow the short name directly, as in -O3 */
 };
 
 struct option {

@@ -9,6 +9,7 @@
 #define REASON_UNPLANNED_OPTION "unplanned-option" /* measures the compiler's own run */
 #define REASON_UNKNOWN_PLAN "unknown-plan"         /* a plan line was not understood */
 #define REASON_SIDE_OUTPUT "side-output"           /* a tool writes a file outside the plan */
+#define REASON_SPECIAL_FILE "special-file"         /* an input is a pipe, or an output a link */
 #define REASON_LINK "link"                         /* the final link always runs */
 #define REASON_STEPS_ONLY "steps-only"             /* -v, --keep: only steps are cached */
 #define REASON_NATIVE "native-target"              /* the target is this machine's GPU */

@@ -33,6 +33,8 @@ struct request {
      * The driver turns those back in the dependency files, so that they read as the compiler's. */
     struct strvec dependency_files;
     struct strvec relocated_paths;
+    /* Options files whose whole meaning is in key_words, so that their bytes need not match. */
+    struct strvec expanded_files;
     unsigned threads; /* steps to run at once, if the user said; else 0 */
 };
 

@@ -66,8 +66,12 @@ struct run {
 /* Plans the job's request on a backend, runs the steps, and falls back to a more cautious plan or
  * the plain compiler when the plan itself is at fault. NULL when the backend cannot even try. */
 struct run *run_start(const struct job *job, const struct backend *backend);
+/* As run_start, with no shortcuts in the plan. */
+struct run *run_start_cautious(const struct job *job, const struct backend *backend);
 /* Runs the steps that are not done, from the cache where it can. True when all are done. */
 bool run_steps(struct run *run);
+/* As run_steps, but only this step and those that it needs; others keep their state. */
+bool run_steps_for(struct run *run, size_t index);
 /* Marks a step, and every step that depends on it, as not done: call it after changing `argv`.
  * It drops the step's key_argv and probe, so that results are keyed on what really ran. */
 void run_reset_step(struct run *run, size_t index);

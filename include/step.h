@@ -29,6 +29,7 @@ struct step_output {
     const char *destination; /* where the user wants it; NULL for an intermediate file */
     const char *alias;       /* its name in diagnostics, when that differs from `path` */
     bool names_folder;       /* text that names the plan's folder, which is edited out */
+    bool discarded;          /* nothing reads it, so it is not stored and need not exist */
 };
 
 /* How a shortcut in the plan turned out. */

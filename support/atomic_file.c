@@ -4,25 +4,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum {
-    MAX_LINKS = 40
-};
-
-/* realpath will not do: the last link may dangle. */
-static const char *follow_links(const char *path)
-{
-    char target[PATH_MAX];
-    ssize_t length = 0;
-    for (int i = 0; i < MAX_LINKS && (length = readlink(path, target, sizeof target)) > 0; i++)
-        path = path_join(path_folder(path), text_slice(target, (size_t)length));
-    return path;
-}
 
 static const char *temporary_beside(const char *destination)
 {
@@ -36,15 +21,11 @@ bool atomic_file_open(struct atomic_file *file, const char *destination, mode_t 
 {
     struct stat status;
     *file = (struct atomic_file){.destination = destination};
-    /* /dev/stdout may lead to a regular file, which its opener still holds. */
-    if (text_starts(destination, "/dev/std") || text_starts(destination, "/dev/fd/") ||
-        text_starts(destination, "/proc/") ||
-        (stat(destination, &status) == 0 && !S_ISREG(status.st_mode))) {
+    if (stat(destination, &status) == 0 && !S_ISREG(status.st_mode)) {
         file->is_stream = true;
         file->fd = open(destination, O_WRONLY | O_TRUNC | O_CLOEXEC);
         return file->fd >= 0;
     }
-    file->destination = follow_links(destination);
     /* A file with no name leaves nothing behind a kill. NFS has none. */
     file->fd = open(path_folder(file->destination), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     if (file->fd < 0) {

@@ -1,0 +1,184 @@
+/* What an nvcc command line asks for: its sources, its outputs, and how far it can be cached. */
+#include "nvcc.h"
+#include "path.h"
+#include "reasons.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Where a call stops, first match first. It writes one file a source, or one of a fixed name. */
+static const struct phase {
+    const char *option;
+    const char *suffix;
+    const char *single_output;
+    bool links;
+} phases[] = {
+    {"--generate-dependencies", NULL, NULL, false},
+    {"--generate-nonsystem-dependencies", NULL, NULL, false},
+    {"--device-link", NULL, "a_dlink.o", false},
+    {"--cuda", ".cu.cpp.ii", NULL, false},
+    {"--ptx", ".ptx", NULL, false},
+    {"--cubin", ".cubin", NULL, false},
+    {"--fatbin", ".fatbin", NULL, false},
+    {"--optix-ir", ".optixir", NULL, false},
+    {"--ltoir", ".ltoir", NULL, false},
+    {"--compile", ".o", NULL, false},
+    {"--device-c", ".o", NULL, false},
+    {"--device-w", ".o", NULL, false},
+    {"--lib", NULL, "a.a", true},
+    {NULL, NULL, "a.out", true},
+};
+
+static const char *const source_suffixes[] = {".cu",  ".cup", ".c",  ".cc",  ".cpp",
+                                              ".cxx", ".i",   ".ii", ".ptx", NULL};
+
+static const char *value(const struct request *request, const char *option)
+{
+    return arguments_value(&request->arguments, option);
+}
+
+static bool has(const struct request *request, const char *option)
+{
+    return arguments_last(&request->arguments, option) != NULL;
+}
+
+static const struct phase *find_phase(const struct request *request)
+{
+    const struct phase *phase = phases;
+    while (phase->option != NULL && !has(request, phase->option))
+        phase++;
+    return phase;
+}
+
+static bool lists_dependencies_only(const struct phase *phase)
+{
+    return phase->suffix == NULL && phase->single_output == NULL;
+}
+
+static const char *in_output_folder(const struct request *request, const char *name)
+{
+    const char *folder = value(request, "--output-directory");
+    return folder == NULL ? name : text_format("%s/%s", folder, name);
+}
+
+static const char *output_or(const struct request *request, const char *default_name)
+{
+    const char *output = value(request, "--output-file");
+    return output != NULL ? output : in_output_folder(request, default_name);
+}
+
+const char *nvcc_dependency_target(const struct request *request, const char *source)
+{
+    const struct phase *phase = find_phase(request);
+    const char *target = value(request, "--dependency-target-name");
+    const char *output = value(request, "--output-file");
+    if (target == NULL && !lists_dependencies_only(phase))
+        target = output;
+    if (target == NULL)
+        target = path_with_suffix(path_base(source), ".o");
+    return in_output_folder(request, target);
+}
+
+static void find_sources(struct request *request)
+{
+    const struct strvec suffixes = strvec_from(source_suffixes);
+    const bool language_given = has(request, "--x");
+    bool any_input = false;
+    for (size_t i = 0; i < request->arguments.count; i++) {
+        if (!request->arguments.items[i].is_input)
+            continue;
+        const char *path = request->arguments.items[i].values.items[0];
+        any_input = true;
+        if (text_equal(path, "-"))
+            request_limit_route(request, ROUTE_EXEC, REASON_SPECIAL_FILE);
+        else if (language_given || strvec_contains(&suffixes, path_suffix(path)))
+            strvec_push(&request->sources, path);
+    }
+    if (!any_input)
+        request_limit_route(request, ROUTE_EXEC, REASON_QUERY);
+}
+
+static void find_dependency_files(struct request *request, const struct phase *phase,
+                                  const char *base_dir)
+{
+    const bool alone = lists_dependencies_only(phase);
+    if (!alone && !has(request, "--generate-dependencies-with-compile") &&
+        !has(request, "--generate-nonsystem-dependencies-with-compile"))
+        return;
+    for (size_t i = 0; i < request->sources.count; i++) {
+        const char *source = request->sources.items[i];
+        const char *file = value(request, "--dependency-output");
+        if (file == NULL)
+            file = alone ? value(request, "--output-file")
+                         : path_with_suffix(output_or(request, path_base(source)), ".d");
+        if (file != NULL)
+            strvec_push_unique(&request->dependency_files, file);
+
+        const char *target = nvcc_dependency_target(request, source);
+        const char *relocated = plan_relocate(base_dir, target);
+        if (relocated != target)
+            strvec_push(&request->relocated_paths, target);
+        strvec_push(&request->key_words, file == NULL ? "dependencies to stdout" : "dependencies");
+        strvec_push(&request->key_words, relocated);
+    }
+    strvec_extend(&request->outputs, &request->dependency_files);
+}
+
+static void find_outputs(struct request *request, const struct phase *phase)
+{
+    if (phase->single_output != NULL)
+        strvec_push(&request->outputs, output_or(request, phase->single_output));
+    for (size_t i = 0; phase->suffix != NULL && i < request->sources.count; i++) {
+        const char *name = path_with_suffix(path_base(request->sources.items[i]), phase->suffix);
+        strvec_push(&request->outputs, output_or(request, name));
+    }
+}
+
+/* Left-out options still make nvcc warn or fail when repeated or misused, and so must miss. */
+static void key_unkeyed_options(struct request *request)
+{
+    struct strvec seen = {0};
+    for (size_t i = 0; i < request->arguments.count; i++) {
+        const struct option *option = request->arguments.items[i].option;
+        if (option == NULL || (option->traits & OPTION_UNKEYED) == 0 ||
+            option->form != OPTION_VALUE)
+            continue;
+        if (strvec_contains(&seen, option->long_name))
+            strvec_extend(&request->key_words, &request->arguments.items[i].words);
+        strvec_push_unique(&seen, option->long_name);
+    }
+    if (request->sources.count > 1)
+        strvec_extend(&request->key_words, &seen);
+}
+
+static void find_threads(struct request *request)
+{
+    const char *text = value(request, "--threads");
+    if (text == NULL)
+        return;
+    char *end = NULL;
+    const long threads = strtol(text, &end, 10);
+    if (end == text || *end != '\0' || threads < 0)
+        request_limit_route(request, ROUTE_EXEC, REASON_BAD_ARGUMENTS);
+    request->threads = (unsigned)(threads > 0 ? threads : sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+void nvcc_parse(struct request *request, const char *base_dir)
+{
+    nvcc_read_arguments(request);
+    const struct phase *phase = find_phase(request);
+    /* Paths on stdout could not be made absolute again. */
+    if (lists_dependencies_only(phase) && !has(request, "--output-file") &&
+        !has(request, "--dependency-output"))
+        base_dir = NULL;
+    request_apply_traits(request, base_dir);
+    find_sources(request);
+    key_unkeyed_options(request);
+    find_outputs(request, phase);
+    find_dependency_files(request, phase, base_dir);
+    find_threads(request);
+    if (phase->links)
+        request_limit_route(request, ROUTE_STEPS, REASON_LINK);
+    if (text_equal(value(request, "--gpu-architecture"), "native"))
+        request_limit_route(request, ROUTE_STEPS, REASON_NATIVE);
+}

@@ -1,0 +1,91 @@
+/* What compilers depend on that no file shows: variables, the working folder and the processor. */
+#include "toolchain.h"
+
+#include <fnmatch.h>
+
+const char *const toolchain_output_variables[] = {
+    /* gcc and clang */
+    "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX",
+    "GCC_COMPARE_DEBUG", "SOURCE_DATE_EPOCH", "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES",
+    "CCC_OVERRIDE_OPTIONS", "CLANG_NO_DEFAULT_CONFIG", "LIBRARY_PATH", "LD_LIBRARY_PATH",
+    /* nvcc, and the variables that nvcc.profile adds to */
+    "NVCC_CCBIN", "NV_NVVM_VERSION", "NVVM_FLAGS", "CUDA_ROOT", "INCLUDES", "SYSTEM_INCLUDES",
+    "LIBRARIES", "CUDAFE_FLAGS", "PTXAS_FLAGS", "OPENCC_FLAGS", "CICC_PATH", "NVVMIR_LIBRARY_DIR",
+    /* nvc++ */
+    "NVHPC_CUDA_HOME", "NVLOCALRC", "NVCOMPILER_COMM_LIBS_HOME", NULL};
+
+const char *const toolchain_diagnostic_variables[] = {"LANG",
+                                                      "LANGUAGE",
+                                                      "LC_ALL",
+                                                      "LC_CTYPE",
+                                                      "LC_MESSAGES",
+                                                      "TERM",
+                                                      "TERM_URLS",
+                                                      "COLUMNS",
+                                                      "GCC_COLORS",
+                                                      "GCC_URLS",
+                                                      "GCC_EXTRA_DIAGNOSTIC_OUTPUT",
+                                                      "EDG_COLORS",
+                                                      "NO_COLOR",
+                                                      "NOCOLOR",
+                                                      NULL};
+
+/* A host compiler that is itself ccache would answer from files that we cannot see. */
+const char *const toolchain_step_settings[] = {"CCACHE_DISABLE=1", NULL};
+
+/* Debug information and LTO bytecode name the working folder, perhaps compressed. */
+static const char *const folder_flags[] = {"-g", "-g[1-3]", "-ggdb*", "-gdwarf*", "-flto*", NULL};
+static const char *const processor_flags[] = {"-m*=native", NULL};
+static const char *const side_file_flags[] = {"--coverage",
+                                              "-coverage",
+                                              "-ftest-coverage",
+                                              "-fprofile-arcs",
+                                              "-fprofile-generate*",
+                                              "-fprofile-use*",
+                                              "-fbranch-probabilities",
+                                              "-fauto-profile",
+                                              "-gsplit-dwarf*",
+                                              "-save-temps*",
+                                              "--save-temps*",
+                                              "-fstack-usage",
+                                              "-fcallgraph-info*",
+                                              "-fdump-*",
+                                              "-fopt-info*=*",
+                                              "-fsave-optimization-record*",
+                                              "-ftime-trace*",
+                                              "-ftime-report*",
+                                              "-fmem-report*",
+                                              "-M",
+                                              "-MM",
+                                              "-MD",
+                                              "-MMD",
+                                              "-MJ*",
+                                              "-Wp,-M*",
+                                              "-fmodules*",
+                                              NULL};
+
+static bool matches_any(const char *flag, const char *const *patterns)
+{
+    for (; flag[0] == '-' && *patterns != NULL; patterns++)
+        if (flag[1] == (*patterns)[1] && fnmatch(*patterns, flag, 0) == 0)
+            return true;
+    return false;
+}
+
+bool toolchain_flag_has_side_files(const char *flag)
+{
+    return matches_any(flag, side_file_flags);
+}
+
+struct step_ties toolchain_step_ties(const struct step *step)
+{
+    const bool is_host_tool = step->kind == STEP_PREPROCESS || step->kind == STEP_HOST_COMPILE ||
+                              step->kind == STEP_HOST_ASSEMBLE || step->kind == STEP_WHOLE;
+    /* nvc++ tunes for this processor unless it is told otherwise. */
+    struct step_ties ties = {.processor = step->kind == STEP_WHOLE};
+    for (size_t i = 1; is_host_tool && i < step->argv.count; i++) {
+        ties.working_folder |= matches_any(step->argv.items[i], folder_flags);
+        ties.processor |= matches_any(step->argv.items[i], processor_flags);
+    }
+    return ties;
+}
