@@ -77,7 +77,7 @@ static const char *apply_setting(struct config *config, const config_setting_t *
         return text_format("%s takes one value, not a list or group", name);
     const enum config_kind kind = config_keys[index].kind;
     if (config_setting_type(setting) != CONFIG_TYPE_STRING && kind != KIND_SWITCH &&
-        kind != KIND_SECONDS)
+        kind != KIND_SECONDS && kind != KIND_NUMBER)
         return text_format("%s takes %s in double quotes", name,
                            kind == KIND_SIZE ? "a size such as \"10G\"," : "text");
     const char *problem = assign(config, index, text, place, path_folder(place));

@@ -21,6 +21,8 @@ const struct config_key config_keys[] = {
     {KEY(disable), KIND_SWITCH, "false", NULL, "do not use the cache"},
     {KEY(verify), KIND_SWITCH, "false", NULL, "on a hit, compile anyway and compare"},
     {KEY(device_ir_cutoff), KIND_SWITCH, "true", NULL, "keep PTX when the device IR is unchanged"},
+    {KEY(device_ir_cutoff_ratio), KIND_NUMBER, "8", NULL,
+     "try that when a device compile took this many times its preprocessing"},
     {KEY(late_binding), KIND_SWITCH, "true", NULL, "compile the host side beside the device side"},
     {KEY(fallback), KIND_FALLBACK, NULL, "off flags compilers", "what to try if a compiler breaks"},
     {KEY(fallback_rules), KIND_PATH, NULL, NULL, "a further file of fallback rules"},
@@ -29,7 +31,7 @@ const struct config_key config_keys[] = {
     {KEY(bundle_max_size), KIND_SIZE, "1G", NULL, "size limit of that folder"},
     {KEY(remote), KIND_URL, NULL, NULL, "URL of a shared cache"},
     {KEY(remote_read_only), KIND_SWITCH, "false", NULL, "never write to the shared cache"},
-    {KEY(remote_timeout), KIND_SECONDS, "2", NULL, "seconds to wait for the shared cache"},
+    {KEY(remote_timeout), KIND_SECONDS, "1", NULL, "seconds to wait for the shared cache"},
     {KEY(remote_credentials), KIND_PATH, NULL, NULL, "file of credentials for the shared cache"},
     {KEY(remote_ca_file), KIND_PATH, NULL, NULL, "certificates to trust for the shared cache"},
     {KEY(distribute), KIND_WORD, NULL, "distcc slurm", "run device steps on other machines"},
@@ -79,13 +81,9 @@ static const char *assign_choice(const struct config_key *key, void *field, cons
     return NULL;
 }
 
-static const char *assign_size(uint64_t *field, const char *text)
+static const char *unless_parsed(bool parsed, const char *text, const char *expected)
 {
-    uint64_t bytes = 0;
-    if (!units_parse_size(text, &bytes) || bytes == 0)
-        return text_format("'%s' is not a size such as 500M, 10 GB or 10GiB", text);
-    *field = bytes;
-    return NULL;
+    return parsed ? NULL : text_format("'%s' is not %s", text, expected);
 }
 
 static const char *assign_real_folder(const char **field, const char *path)
@@ -128,11 +126,12 @@ const char *config_key_assign(const struct config_key *key, struct config *confi
     case KIND_SWITCH:
         return assign_switch(field, text);
     case KIND_SIZE:
-        return assign_size(field, text);
+        return unless_parsed(units_parse_size(text, field), text, UNITS_SIZE_HINT);
     case KIND_SECONDS:
-        if (!units_parse_seconds(text, field))
-            return text_format("'%s' is not a time such as 30, 1.5s or 10m", text);
-        break;
+        return unless_parsed(units_parse_seconds(text, field), text,
+                             "a time such as 30, 1.5s or 10m");
+    case KIND_NUMBER:
+        return unless_parsed(units_parse_number(text, field), text, "a number");
     }
     return NULL;
 }
@@ -159,8 +158,9 @@ static const char *shown_value(const struct config_key *key, const void *field)
     case KIND_SWITCH:
         return *(const bool *)field ? "true" : "false";
     case KIND_SIZE:
-        return units_size(*(const uint64_t *)field);
+        return *(const uint64_t *)field == 0 ? "0" : units_size(*(const uint64_t *)field);
     case KIND_SECONDS:
+    case KIND_NUMBER:
         return text_format("%g", *(const double *)field);
     case KIND_FALLBACK:
         return strvec_split(key->choices, " ").items[*(const enum fallback_mode *)field];

@@ -13,6 +13,7 @@ enum config_kind {
     KIND_SWITCH,
     KIND_SIZE,
     KIND_SECONDS,
+    KIND_NUMBER,
     KIND_FALLBACK, /* one of `choices`, stored as its enum fallback_mode */
 };
 

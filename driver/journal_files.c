@@ -30,6 +30,8 @@ static struct store journal_store(const struct config *config)
 
 static uint64_t size_limit(const struct config *config)
 {
+    if (config->max_size == 0)
+        return LARGEST_FILE;
     return MAX(SMALLEST_FILE, MIN(LARGEST_FILE, config->max_size / 100));
 }
 

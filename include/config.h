@@ -20,21 +20,22 @@ struct config {
     const char *backend; /* never NULL */
     const char *cuda_path;
 
-    const char *dir; /* NULL only when there is no home to put it in */
-    uint64_t max_size;
+    const char *dir;   /* NULL only when there is no home to put it in */
+    uint64_t max_size; /* 0 for no limit */
     bool group_shared; /* the cache is open to the folder's Unix group */
     const char *base_dir;
     bool disable;
     bool verify;
 
     bool device_ir_cutoff;
+    double device_ir_cutoff_ratio;
     bool late_binding;
 
     enum fallback_mode fallback;
     const char *fallback_rules; /* a further rules file */
     double step_timeout;        /* seconds; 0 for none */
     const char *bundle_dir;
-    uint64_t bundle_max_size;
+    uint64_t bundle_max_size; /* 0 for no limit */
 
     const char *remote;
     bool remote_read_only;

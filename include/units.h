@@ -8,8 +8,11 @@
 /* "10G" and "10 GB" are powers of 1000, "10Gi" and "10GiB" of 1024, in either case. A number alone
  * is bytes, but is refused from 1 to 999, where its writer surely meant a larger unit. */
 bool units_parse_size(const char *text, uint64_t *bytes);
+#define UNITS_SIZE_HINT "a size such as 500M, 10 GB or 10GiB"
 /* "1.5", "1.5s", "200ms", "10m", "2h" */
 bool units_parse_seconds(const char *text, double *seconds);
+/* "8", "0.5" */
+bool units_parse_number(const char *text, double *number);
 
 /* "1.5 GB" */
 const char *units_size(uint64_t bytes);

@@ -99,7 +99,7 @@ install_wheels() {
 
 use_wheel_toolkit() {
   install_wheels "cuda-$TESTED_RELEASE" "${TOOLKIT_WHEELS[@]/%/==$TESTED_RELEASE.*}" \
-    {nvidia-cuda-cuobjdump,nvidia-cuda-nvdisasm}"==$TESTED_RELEASE.*" 'nvidia-curand==10.4.0.*'
+    'nvidia-curand==10.4.0.*'
   export PATH=$TOOLCHAINS/cuda-$TESTED_RELEASE/nvidia/cu13/bin:$PATH
 }
 

@@ -35,7 +35,10 @@ static bool parse_quantity(const char *text, const struct unit *units, size_t co
         return false;
     const char *unit = text + strlen(digits);
     unit += strspn(unit, " ");
-    *value = number;
+    if (*unit == '\0') {
+        *value = number;
+        return true;
+    }
     for (size_t i = 0; i < count; i++) {
         const struct strvec spellings = strvec_split(units[i].spellings, " ");
         for (size_t j = 0; j < spellings.count; j++)
@@ -44,7 +47,7 @@ static bool parse_quantity(const char *text, const struct unit *units, size_t co
                 return true;
             }
     }
-    return *unit == '\0';
+    return false;
 }
 
 bool units_parse_size(const char *text, uint64_t *bytes)
@@ -65,6 +68,11 @@ bool units_parse_seconds(const char *text, double *seconds)
         return false;
     *seconds = value;
     return true;
+}
+
+bool units_parse_number(const char *text, double *number)
+{
+    return parse_quantity(text, NULL, 0, number);
 }
 
 const char *units_size(uint64_t bytes)
