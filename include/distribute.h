@@ -14,4 +14,7 @@ bool distribute_wants(const struct job *job, const struct step *step, double exp
 bool distribute_step(const struct job *job, const struct plan *plan, const struct step *step,
                      struct step_result *result, struct strvec *read_files);
 
+/* The worker: reads one order and writes its reply. Returns NULL, or why there is none. */
+const char *distribute_serve(int order_fd, int reply_fd);
+
 #endif

@@ -1,14 +1,139 @@
 #include "distribute.h"
 
+#include "engines.h"
+#include "file.h"
+#include "marker.h"
+#include "parcel.h"
+#include "path.h"
+#include "portable.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A file that notes an engine's failures for this user, even when caching is off; or NULL. */
+static const char *marker_path(const struct job *job, const char *suffix)
+{
+    const struct store store = {.dir = job->config.dir, .group_shared = job->config.group_shared};
+    const char *folder = store.dir == NULL ? NULL : store_folder(&store, "remote");
+    return folder == NULL ? NULL
+                          : text_format("%s/%u-%s.%s", folder, (unsigned)geteuid(),
+                                        job->config.distribute, suffix);
+}
+
 bool distribute_wants(const struct job *job, const struct step *step, double expected_seconds)
 {
-    (void)job, (void)step, (void)expected_seconds;
-    return false;
+    const struct engine *engine = engine_find(job->config.distribute);
+    const double guess = engine == NULL ? -1 : portable_guess_seconds(step);
+    if (guess < 0 ||
+        (expected_seconds > 0 ? expected_seconds : guess) < job->config.distribute_min_seconds)
+        return false;
+    const char *failed = marker_path(job, "failed");
+    return (failed == NULL || marker_age(failed) >= engine->pause_seconds) &&
+           portable_is_self_contained(step);
+}
+
+static bool are_within(const struct strvec *paths, const char *folder)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        if (portable_move_path(paths->items[i], folder, folder) == NULL)
+            return false;
+    return true;
+}
+
+static struct strvec variables_of(const struct step *step)
+{
+    struct strvec env = {0};
+    for (const char *const *name = portable_variables; *name != NULL; name++) {
+        const char *value = process_variable(&step->env, *name);
+        if (value != NULL && strchr(value, '/') == NULL)
+            strvec_push(&env, text_format("%s=%s", *name, value));
+    }
+    return env;
+}
+
+/* False when a worker would refuse it. */
+static bool draw_up(const struct job *job, const struct plan *plan, const struct step *step,
+                    const struct strvec *tool_files, struct order *order)
+{
+    *order = (struct order){
+        .tool = step->tool,
+        .args = strvec_from(step->argv.items + 1),
+        .env = variables_of(step),
+        .folder = plan->folder,
+        .inputs = step->inputs,
+        .terminal_stderr = isatty(STDERR_FILENO),
+        .timeout_milliseconds = (uint64_t)(job->config.step_timeout * 1000),
+    };
+    for (size_t i = 0; i < step->output_count; i++)
+        if (!step->outputs[i].discarded)
+            strvec_push(&order->outputs, step->outputs[i].path);
+    for (size_t i = 0; i < tool_files->count; i++) {
+        struct digest digest;
+        if (!store_hash_file(&job->store, tool_files->items[i], &digest))
+            return false;
+        strvec_push(&order->digests, hash_hex(digest));
+    }
+    struct strvec moved = {0};
+    return are_within(&order->inputs, plan->folder) && are_within(&order->outputs, plan->folder) &&
+           portable_move_arguments(step->tool, &order->args, plan->folder, plan->folder, &moved) ==
+               NULL;
+}
+
+/* The worker's own line if there is one, else the engine's first. */
+static const char *describe_failure(struct process_exit exit, const struct buffer *complaints)
+{
+    if (exit.how == PROCESS_NOT_STARTED)
+        return text_format("cannot run it: %s", strerror(exit.code));
+    if (process_succeeded(exit))
+        return "a worker's reply was damaged";
+    const char *text = strstr(buffer_text(complaints), "cudacc-worker on ");
+    text = text == NULL ? buffer_text(complaints) : text;
+    char *line = text_slice(text, strcspn(text, "\n"));
+    for (char *byte = line; *byte != '\0'; byte++)
+        *byte = iscntrl((unsigned char)*byte) ? '?' : *byte;
+    return *line != '\0' ? line : text_format("it ended with status %d", process_shell_status(exit));
+}
+
+static void note_failure(const struct job *job, const char *cause)
+{
+    const char *failed = marker_path(job, "failed");
+    if (failed != NULL)
+        marker_touch(failed);
+    if (failed == NULL || marker_first_in_build(marker_path(job, "told")))
+        text_notify("warning: %s: %s; steps that no worker takes run here", job->config.distribute,
+                    cause);
 }
 
 bool distribute_step(const struct job *job, const struct plan *plan, const struct step *step,
                      struct step_result *result, struct strvec *read_files)
 {
-    (void)job, (void)plan, (void)step, (void)result, (void)read_files;
-    return false;
+    const struct strvec tool_files = portable_tool_of(step).files;
+    const char *stem = text_format("%s/sent-%d", plan->folder, (int)getpid());
+    struct shipment shipment = {
+        .step = step,
+        .order_path = text_format("%s.i", stem),
+        .reply_path = text_format("%s.o", stem),
+    };
+    struct order order;
+    struct digest id;
+    struct reply reply = {0};
+    if (draw_up(job, plan, step, &tool_files, &order) &&
+        order_write(shipment.order_path, &order, &id)) {
+        const struct process_exit exit = engine_find(job->config.distribute)->carry(&shipment);
+        if (!process_succeeded(exit) || !reply_read(shipment.reply_path, id, &reply, &order.outputs)) {
+            reply.succeeded = false;
+            if (exit.how != PROCESS_INTERRUPTED)
+                note_failure(job, describe_failure(exit, &shipment.complaints));
+        }
+    }
+    unlink(shipment.order_path);
+    unlink(shipment.reply_path);
+    if (!reply.succeeded)
+        return false;
+    result->exit = (struct process_exit){PROCESS_EXITED, 0};
+    result->out = reply.out;
+    result->err = reply.err;
+    strvec_extend(read_files, &tool_files);
+    return true;
 }

@@ -1,0 +1,49 @@
+#include "commands.h"
+#include "remote.h"
+#include "report.h"
+#include "units.h"
+
+#include <stdlib.h>
+
+static struct remote_backlog flush(const struct config *config, double seconds)
+{
+    const struct remote remote = {
+        .url = config->remote,
+        .read_only = config->remote_read_only,
+        .timeout_seconds = config->remote_timeout,
+        .credentials_file = config->remote_credentials,
+        .ca_file = config->remote_ca_file,
+    };
+    const struct store store = {config->dir, config->max_size, config->group_shared, &remote};
+    report_progress("waiting for uploads");
+    const struct remote_backlog backlog = remote_flush(&store, seconds);
+    report_progress(NULL);
+    return backlog;
+}
+
+int command_flush(const struct config *config, const struct strvec *args)
+{
+    bool json = false;
+    const char *timeout = "0";
+    double seconds = 0;
+    const struct command_option options[] = {
+        {"--json", &json, NULL}, {"--timeout", NULL, &timeout}, {0}};
+    if (!commands_parse("flush", args, options, 0, NULL))
+        return EXIT_USAGE;
+    if (!units_parse_seconds(timeout, &seconds))
+        return commands_usage_error(
+            "flush", text_format("'%s' is not a time such as 90, 30s or 5m", timeout));
+
+    const struct remote_backlog backlog = flush(config, seconds);
+    if (json)
+        report_json(json_pack("{sI sI so}", "waiting", (json_int_t)backlog.waiting, "lost",
+                              (json_int_t)backlog.lost, "problem",
+                              report_json_text(backlog.problem)));
+    else if (config->remote == NULL)
+        text_notify("no shared cache is set, so there is nothing to upload");
+    else if (backlog.problem != NULL)
+        text_notify("shared cache %s: %s; uploads still waiting: %zu, lost: %zu",
+                    remote_public_url(config->remote), backlog.problem, backlog.waiting,
+                    backlog.lost);
+    return backlog.problem == NULL ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,72 @@
+#include "engines.h"
+
+#include "arena.h"
+#include "file.h"
+#include "parcel.h"
+#include "path.h"
+#include "portable.h"
+#include "remote.h"
+
+#include <stdlib.h>
+
+#define WORKER "lib/cudacc/cudacc-worker"
+
+static void set_unless_set(struct strvec *env, const char *name, const char *value)
+{
+    if (getenv(name) == NULL)
+        strvec_push(env, text_format("%s=%s", name, value));
+}
+
+/* A worker that an engine starts with our environment gets our toolkit, and none of our secrets. */
+static struct strvec worker_environment(const struct step *step)
+{
+    struct strvec env = strvec_from(remote_secret_variables);
+    struct strvec toolkits = portable_usual_toolkits();
+    strvec_insert(&toolkits, 0, portable_toolkit_of(step));
+    set_unless_set(&env, WORKER_TOOLKITS_VARIABLE, strvec_join(&toolkits, ":"));
+    return env;
+}
+
+/* distcc takes the order for preprocessed C, and the reply for an object file. */
+static struct process_exit carry_by_distcc(struct shipment *shipment)
+{
+    const struct strvec argv = STRVEC("distcc", path_installed(WORKER), "-c", shipment->order_path,
+                                      "-o", shipment->reply_path);
+    struct process_options options = {.env = worker_environment(shipment->step)};
+    /* We do the falling back. Without "skip", distcc sets a worker that refuses aside. */
+    strvec_push(&options.env, "DISTCC_FALLBACK=0");
+    strvec_push(&options.env, "DISTCC_SKIP_LOCAL_RETRY");
+    set_unless_set(&options.env, "DISTCC_PAUSE_TIME_MSEC", "50");
+    return process_run(&argv, &options, &shipment->complaints, &shipment->complaints);
+}
+
+static struct process_exit carry_by_slurm(struct shipment *shipment)
+{
+    struct strvec argv = STRVEC("srun", "--nodes=1", "--ntasks=1", "--job-name=cudacc", "--chdir=/",
+                                "--mpi=none", "--quiet");
+    if (getenv("SLURM_IMMEDIATE") == NULL)
+        strvec_push(&argv, "--immediate=30");
+    /* Within an allocation, a step otherwise takes every processor of its node. */
+    if (getenv("SLURM_JOB_ID") != NULL)
+        strvec_push(&argv, "--exact");
+    strvec_push(&argv, path_installed(WORKER));
+    const struct process_options options = {.env = worker_environment(shipment->step),
+                                            .input_path = shipment->order_path};
+    struct buffer reply = {0};
+    const struct process_exit exit = process_run(&argv, &options, &reply, &shipment->complaints);
+    (void)file_write(shipment->reply_path, reply.data, reply.size);
+    return exit;
+}
+
+static const struct engine engines[] = {
+    {"distcc", carry_by_distcc, 0}, /* it backs off by itself, host by host */
+    {"slurm", carry_by_slurm, 120},
+};
+
+const struct engine *engine_find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(engines); i++)
+        if (text_equal(engines[i].name, name))
+            return &engines[i];
+    return NULL;
+}

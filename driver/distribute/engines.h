@@ -1,0 +1,23 @@
+/* The programs that carry an order to a worker and bring back its reply. */
+#ifndef CUDACC_DISTRIBUTE_ENGINES_H
+#define CUDACC_DISTRIBUTE_ENGINES_H
+
+#include "step.h"
+
+struct shipment {
+    const struct step *step;
+    const char *order_path;
+    const char *reply_path;
+    struct buffer complaints; /* what the engine and the worker said */
+};
+
+struct engine {
+    const char *name;
+    struct process_exit (*carry)(struct shipment *shipment);
+    int pause_seconds; /* after it fails, for which steps stay here */
+};
+
+/* NULL for none. */
+const struct engine *engine_find(const char *name);
+
+#endif
