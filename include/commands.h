@@ -40,6 +40,7 @@ bool commands_parse(const char *name, const struct strvec *args,
 int command_clean(const struct config *config, const struct strvec *args);
 int command_config(const struct config *config, const struct strvec *args);
 int command_explain(const struct config *config, const struct strvec *args);
+int command_flush(const struct config *config, const struct strvec *args);
 int command_help(const struct config *config, const struct strvec *args);
 int command_stats(const struct config *config, const struct strvec *args);
 int command_trace(const struct config *config, const struct strvec *args);

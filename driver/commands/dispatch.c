@@ -10,6 +10,8 @@
 const struct command commands[] = {
     {"config", command_config, "[--json] [KEY]",
      "show each setting and where it came from, and check the files"},
+    {"flush", command_flush, "[--timeout TIME] [--json]",
+     "wait until uploads to the shared cache have finished"},
     {"version", command_version, "[--json]", "show cudacc's own version"},
     {"help", command_help, "[COMMAND]", "show this list, or how to use a command"},
     {NULL, NULL, NULL, NULL},
