@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum {
-    MAX_WORDS = 2000
+    MAX_ARGUMENTS = 2000
 };
 
 static uint64_t microseconds(double seconds)
@@ -41,9 +41,23 @@ static void note_steps(struct past_call *call, const struct run *run)
     }
 }
 
-static struct strvec output_variables(void)
+static struct strvec keyed_arguments(const struct argument_list *arguments)
+{
+    struct strvec keyed = {0};
+    for (size_t i = 0; i < arguments->count && arguments->count <= MAX_ARGUMENTS; i++) {
+        const struct argument *argument = &arguments->items[i];
+        if (argument->option == NULL || (argument->option->traits & OPTION_UNKEYED) == 0)
+            strvec_push(&keyed, argument->words.count == 1 ? argument->words.items[0]
+                                                           : strvec_join(&argument->words, " "));
+    }
+    return keyed;
+}
+
+static struct strvec output_variables(const struct config *config)
 {
     struct strvec variables = {0};
+    if (config->base_dir != NULL)
+        strvec_push(&variables, text_format("CUDACC_BASE_DIR=%s", config->base_dir));
     for (const char *const *name = toolchain_output_variables; *name != NULL; name++) {
         const char *value = getenv(*name);
         if (value != NULL)
@@ -81,10 +95,9 @@ void journal_record(const struct job *job, const struct call_summary *summary)
         .compiler = job->backend.path,
         .sources = job->request.sources,
         .outputs = main_outputs(&job->request),
-        .variables = output_variables(),
+        .arguments = keyed_arguments(&job->request.arguments),
+        .variables = output_variables(config),
     };
-    if (job->request.key_words.count <= MAX_WORDS)
-        call.words = job->request.key_words;
     if (summary->run != NULL)
         note_steps(&call, summary->run);
     history_append(config, &call);

@@ -86,7 +86,7 @@ void journal_encode_call(struct buffer *file, const struct past_call *call)
     wire_put_text(&body, call->compiler);
     wire_put_texts(&body, &call->sources);
     wire_put_texts(&body, &call->outputs);
-    wire_put_texts(&body, &call->words);
+    wire_put_texts(&body, &call->arguments);
     wire_put_texts(&body, &call->variables);
     wire_put_number(&body, call->step_count);
     for (size_t i = 0; i < call->step_count; i++)
@@ -109,7 +109,7 @@ static bool get_call(struct wire_reader *body, struct past_call *call)
     call->compiler = wire_get_text(body);
     call->sources = wire_get_texts(body);
     call->outputs = wire_get_texts(body);
-    call->words = wire_get_texts(body);
+    call->arguments = wire_get_texts(body);
     call->variables = wire_get_texts(body);
     call->step_count = get_below(body, body->left);
     call->steps = arena_alloc(call->step_count * sizeof *call->steps);

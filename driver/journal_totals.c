@@ -3,6 +3,25 @@
 #include "journal_format.h"
 #include "path.h"
 
+bool past_step_was_reused(const struct past_step *step)
+{
+    return step->origin != ORIGIN_RAN && step->origin != ORIGIN_WORKER;
+}
+
+const char *past_call_path(const struct past_call *call, const char *name)
+{
+    const struct strvec parts = strvec_split(path_join(call->folder, name), "/");
+    struct strvec kept = {0};
+    for (size_t i = 0; i < parts.count; i++) {
+        const bool is_parent = text_equal(parts.items[i], "..");
+        if (is_parent && kept.count > 0)
+            strvec_remove(&kept, kept.count - 1);
+        else if (!is_parent && !text_equal(parts.items[i], "."))
+            strvec_push(&kept, parts.items[i]);
+    }
+    return text_format("/%s", strvec_join(&kept, "/"));
+}
+
 void totals_count_reason(struct totals *totals, const char *reason, uint64_t calls)
 {
     for (size_t i = 0; i < totals->reason_count; i++)
@@ -37,14 +56,14 @@ static void track_rescues(struct totals *totals, const struct past_call *call)
     if (call->outcome == CALL_FAILED || (!rescued && totals->rescued_count == 0))
         return;
     for (size_t i = 0; i < call->outputs.count; i++) {
-        const char *output = path_join(call->folder, call->outputs.items[i]);
+        const char *output = past_call_path(call, call->outputs.items[i]);
         const size_t source = call->sources.count == call->outputs.count ? i : 0;
         forget_rescue(totals, output);
         if (!rescued)
             continue;
         struct rescued_file file = {output, "", call->notice};
         if (source < call->sources.count)
-            file.source = path_join(call->folder, call->sources.items[source]);
+            file.source = past_call_path(call, call->sources.items[source]);
         totals_list_rescue(totals, file);
     }
 }
@@ -65,8 +84,7 @@ void totals_add(struct totals *totals, const struct past_call *call)
     for (size_t i = 0; i < call->step_count; i++) {
         const struct past_step *step = &call->steps[i];
         counts->steps[step->kind][step->origin]++;
-        if (step->origin != ORIGIN_RAN && step->origin != ORIGIN_WORKER &&
-            step->work > step->duration)
+        if (past_step_was_reused(step) && step->work > step->duration)
             counts->saved += step->work - step->duration;
     }
     if (call->reason[0] != '\0')

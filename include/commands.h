@@ -24,6 +24,9 @@ const struct command *commands_find(const char *name);
 /* Reports a mistake in the arguments along with the command's usage, and returns EXIT_USAGE. */
 int commands_usage_error(const char *name, const char *mistake);
 
+/* False, once it has said so, when there is no cache folder. */
+bool commands_need_cache(const struct config *config);
+
 /* An option of a command. Exactly one of `given` and `value` is set. */
 struct command_option {
     const char *name;

@@ -38,7 +38,7 @@ struct past_call {
     const char *compiler;
     struct strvec sources; /* as typed, like the outputs */
     struct strvec outputs;
-    struct strvec words;     /* the arguments that count; none when there were too many to keep */
+    struct strvec arguments; /* each with its value; none when there were too many to keep */
     struct strvec variables; /* NAME=VALUE, of those that change outputs */
     struct past_step *steps;
     size_t step_count;
@@ -80,8 +80,33 @@ struct history {
     struct totals totals;
 };
 
+/* Whether the step's tool was spared. */
+bool past_step_was_reused(const struct past_step *step);
+/* A file that the call named, as an absolute path with no "." or "..". */
+const char *past_call_path(const struct past_call *call, const char *name);
+
 /* Damaged records, and those of other formats, are passed over. */
 void history_load(const struct config *config, struct history *history);
 bool history_append(const struct config *config, const struct past_call *call);
+
+/* For the commands. */
+
+/* The index of the first call of the last build, which reaches back to a long pause, a reset, or a
+ * call whose output was made again. */
+size_t history_last_build(const struct history *history);
+/* Its first source, or else its first output, as an absolute path; or "". */
+const char *past_call_subject(const struct past_call *call);
+/* The names in JSON: "hit", "remote-hit", ...; "ran", "cache", ... */
+const char *call_outcome_name(enum call_outcome outcome);
+const char *step_origin_name(enum step_origin origin);
+
+struct reason_advice {
+    const char *reason; /* from reasons.h */
+    const char *meaning;
+    const char *remedy;
+};
+
+/* Never NULL, even for a reason that a later release recorded. */
+const struct reason_advice *reason_advice(const char *reason);
 
 #endif

@@ -10,6 +10,8 @@
 /* null for NULL. Bytes that are not UTF-8, as in some file names, become U+FFFD. */
 json_t *report_json_text(const char *text);
 json_t *report_json_texts(const struct strvec *texts);
+/* A time in seconds. */
+json_t *report_json_seconds(uint64_t microseconds);
 /* Prints and releases it. */
 void report_json(json_t *value);
 
@@ -23,6 +25,11 @@ enum report_style {
 
 /* Plain unless stdout is a terminal and NO_COLOR is unset or empty. */
 const char *report_styled(enum report_style style, const char *text);
+/* "3.4 s" */
+const char *report_duration(uint64_t microseconds);
+/* Local date and time, from microseconds since the epoch. */
+const char *report_moment(uint64_t microseconds);
+const char *report_number(uint64_t number);
 /* Relative when it is under the working folder. */
 const char *report_short_path(const char *path);
 
@@ -32,9 +39,12 @@ struct report_table {
 };
 
 #define REPORT_ROW(table, ...) report_row(table, (const char *const[]){__VA_ARGS__, NULL})
+#define REPORT_HEADINGS(table, ...)                                                                \
+    report_heading_row(table, (const char *const[]){__VA_ARGS__, NULL})
 
 /* Missing cells are empty. Cells may be styled. */
 void report_row(struct report_table *table, const char *const *cells);
+void report_heading_row(struct report_table *table, const char *const *cells);
 void report_print_table(const struct report_table *table, const char *indent);
 
 /* Says on stderr, if that is a terminal, what is going on. NULL wipes the line. */

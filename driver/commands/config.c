@@ -31,8 +31,7 @@ static void print_json(const struct config *config)
 static void print_table(const struct config *config)
 {
     struct report_table table = {.alignments = "lll"};
-    REPORT_ROW(&table, report_styled(STYLE_HEADING, "Setting"),
-               report_styled(STYLE_HEADING, "Value"), report_styled(STYLE_HEADING, "From"));
+    REPORT_HEADINGS(&table, "Setting", "Value", "From");
     struct config_setting setting;
     for (size_t i = 0; config_describe(config, i, &setting); i++)
         REPORT_ROW(

@@ -8,6 +8,12 @@
 #include <string.h>
 
 const struct command commands[] = {
+    {"stats", command_stats, "[--json] [--zero] [--check]",
+     "show hits, misses, time saved, size and rescues"},
+    {"explain", command_explain, "[--json] [--all | FILE]", "say why a file was compiled again"},
+    {"trace", command_trace, "[--json] [-o FILE]",
+     "show where the last build's time went, and write a trace for Perfetto"},
+    {"clean", command_clean, "[--json] [--keep SIZE]", "empty the cache, or shrink it to a size"},
     {"config", command_config, "[--json] [KEY]",
      "show each setting and where it came from, and check the files"},
     {"flush", command_flush, "[--timeout TIME] [--json]",
@@ -38,6 +44,13 @@ int commands_usage_error(const char *name, const char *mistake)
     if (command != NULL)
         text_notify("usage: cudacc %s %s", name, command->usage);
     return EXIT_USAGE;
+}
+
+bool commands_need_cache(const struct config *config)
+{
+    if (config->dir == NULL)
+        text_notify("there is no cache folder; set HOME or CUDACC_DIR");
+    return config->dir != NULL;
 }
 
 /* Takes the option at `*index`, and its value. Returns NULL, or the mistake. */

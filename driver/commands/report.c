@@ -2,11 +2,14 @@
 
 #include "arena.h"
 #include "path.h"
+#include "units.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Of the well-formed UTF-8 character at `text`, or 0. */
@@ -43,6 +46,11 @@ json_t *report_json_texts(const struct strvec *texts)
     return array;
 }
 
+json_t *report_json_seconds(uint64_t microseconds)
+{
+    return json_real((double)microseconds / 1e6);
+}
+
 void report_json(json_t *value)
 {
     json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
@@ -68,6 +76,24 @@ const char *report_styled(enum report_style style, const char *text)
     return text_format("\033[%sm%s\033[0m", codes[style], text);
 }
 
+const char *report_duration(uint64_t microseconds)
+{
+    return units_seconds((double)microseconds / 1e6);
+}
+
+const char *report_moment(uint64_t microseconds)
+{
+    const time_t seconds = (time_t)(microseconds / 1000000);
+    char text[64];
+    const struct tm *local = localtime(&seconds);
+    return text_slice(text, local == NULL ? 0 : strftime(text, sizeof text, "%F %T", local));
+}
+
+const char *report_number(uint64_t number)
+{
+    return text_format("%" PRIu64, number);
+}
+
 const char *report_short_path(const char *path)
 {
     const char *cwd = path_cwd();
@@ -78,6 +104,14 @@ void report_row(struct report_table *table, const char *const *cells)
 {
     for (size_t column = 0; column < strlen(table->alignments); column++)
         strvec_push(&table->cells, *cells == NULL ? "" : *cells++);
+}
+
+void report_heading_row(struct report_table *table, const char *const *cells)
+{
+    const size_t first = table->cells.count;
+    report_row(table, cells);
+    for (size_t i = first; i < table->cells.count; i++)
+        table->cells.items[i] = report_styled(STYLE_HEADING, table->cells.items[i]);
 }
 
 static size_t visible_width(const char *text)

@@ -1,0 +1,10 @@
+/* Why a call was not a hit, found by comparing it with the last call for the same file. */
+#ifndef CUDACC_CAUSES_H
+#define CUDACC_CAUSES_H
+
+#include "history.h"
+
+/* One phrase a cause; none for a hit or a bypass. */
+struct strvec causes_of_miss(const struct history *history, size_t index);
+
+#endif
