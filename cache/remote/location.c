@@ -8,10 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 enum {
     CREDENTIALS_LIMIT = 1 << 16
 };
 
+/* All but the first are credentials. */
 const char *const remote_secret_variables[] = {
     "CUDACC_REMOTE",     "CUDACC_REMOTE_USER",    "CUDACC_REMOTE_PASSWORD", "CUDACC_REMOTE_TOKEN",
     "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN",      NULL,
@@ -76,28 +79,49 @@ const char *remote_public_url(const char *url)
     return text_format("%s://%s%s", location.scheme, location.authority, location.path);
 }
 
+static const char *trimmed(const char *start, size_t length)
+{
+    for (; length > 0 && isspace((unsigned char)*start); length--)
+        start++;
+    while (length > 0 && isspace((unsigned char)start[length - 1]))
+        length--;
+    return text_slice(start, length);
+}
+
+/* Takes a line as a shell's or Docker's file of variables has it. Nothing is expanded. */
+static bool read_assignment(const char *line, const struct strvec *names, struct strvec *variables)
+{
+    line += text_starts(line, "export ") ? strlen("export ") : 0;
+    const char *equals = strchr(line, '=');
+    if (equals == NULL)
+        return false;
+    const char *name = trimmed(line, (size_t)(equals - line));
+    const char *value = trimmed(equals + 1, strlen(equals + 1));
+    const size_t length = strlen(value);
+    if (length >= 2 && (*value == '"' || *value == '\'') && value[length - 1] == *value)
+        value = text_slice(value + 1, length - 2);
+    strvec_push(variables, text_format("%s=%s", name, value));
+    return strvec_contains(names, name);
+}
+
 static const char *read_credentials(const char *path, struct strvec *variables)
 {
+    const struct strvec names = strvec_from(remote_secret_variables + 1);
     struct buffer contents = {0};
     if (!file_read(path, CREDENTIALS_LIMIT, &contents))
         return text_format("cannot read %s: %s", path, strerror(errno));
-    if (strlen(buffer_text(&contents)) != contents.size)
-        return text_format("%s is not text", path);
     const char *text = buffer_text(&contents);
-    text += text_starts(text, "\xEF\xBB\xBF") ? 3 : 0;
+    if (strlen(text) != contents.size)
+        return text_format("%s is not UTF-8 text", path);
+    text += text_starts(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     for (unsigned number = 1; *text != '\0'; number++) {
-        text += strspn(text, " \t");
-        const char *line = text_slice(text, strcspn(text, "\r\n"));
-        text += strlen(line);
-        text += text_starts(text, "\r\n") ? 2 : *text != '\0';
-        if (*line == '\0' || *line == '#')
-            continue;
-        const char *name = text_slice(line, strcspn(line, "="));
-        const struct strvec known = strvec_from(remote_secret_variables + 1);
-        if (strchr(line, '=') == NULL || !strvec_contains(&known, name))
+        const size_t length = strcspn(text, "\r\n");
+        const char *line = trimmed(text, length);
+        if (*line != '\0' && *line != '#' && !read_assignment(line, &names, variables))
             return text_format("%s:%u: expected NAME=VALUE, where NAME is one of %s", path, number,
-                               strvec_join(&known, ", "));
-        strvec_push(variables, line);
+                               strvec_join(&names, ", "));
+        text += length;
+        text += text_starts(text, "\r\n") ? 2 : *text != '\0';
     }
     return NULL;
 }

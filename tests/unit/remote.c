@@ -1,0 +1,145 @@
+/* URLs, credentials, and what may be sent to a worker. */
+#include "../../cache/remote/location.h"
+#include "arena.h"
+#include "file.h"
+#include "path.h"
+#include "portable.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static void public_urls_hold_no_secret(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"redis://cache:6379/2", "redis://cache:6379/2"},
+        {"redis://:secret@cache", "redis://cache"},
+        {"https://me:se/c@ret@cache/a/", "https://cache/a"},
+        {"https://cache/a?signature=secret", "https://cache/a"},
+        {"https://me:sec?ret@cache", "https://..."},
+        {"https://cache?token=sec@ret", "https://..."},
+        {"me:secret@cache", "(not a URL)"},
+        {"file:///mnt/a@b?c", "file:///mnt/a@b?c"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(remote_public_url(cases[i][0]), cases[i][1]);
+}
+
+static const char *parse_with_file(const char *url, const char *contents, struct location *location)
+{
+    const char *folder = scratch_folder_create();
+    const struct remote remote = {.url = url, .credentials_file = path_join(folder, "secrets")};
+    assert_true(file_write(remote.credentials_file, contents, strlen(contents)));
+    const char *problem = location_parse(&remote, location);
+    file_remove_tree(folder);
+    return problem;
+}
+
+static void the_url_outranks_the_file_and_the_file_the_environment(void **state)
+{
+    (void)state;
+    struct location location;
+    setenv("CUDACC_REMOTE_PASSWORD", "variable", 1);
+    assert_null(parse_with_file("redis://host", "", &location));
+    assert_string_equal(location.password, "variable");
+    assert_null(parse_with_file("redis://host", "CUDACC_REMOTE_PASSWORD=file", &location));
+    assert_string_equal(location.password, "file");
+    assert_null(parse_with_file("redis://m%65:u%40rl@host", "CUDACC_REMOTE_PASSWORD=f", &location));
+    assert_string_equal(location.user, "me");
+    assert_string_equal(location.password, "u@rl");
+    unsetenv("CUDACC_REMOTE_PASSWORD");
+}
+
+static void credentials_files_may_come_from_any_editor(void **state)
+{
+    (void)state;
+    static const char *const files[] = {
+        "CUDACC_REMOTE_TOKEN=a=b #c",
+        "\357\273\277CUDACC_REMOTE_TOKEN=a=b #c\n",
+        "# note\r\n\r\n  CUDACC_REMOTE_TOKEN=a=b #c\r\n",
+        "CUDACC_REMOTE_TOKEN = a=b #c \t\n",
+        "export CUDACC_REMOTE_TOKEN='a=b #c'\n",
+        "CUDACC_REMOTE_TOKEN=\"a=b #c\"\n",
+    };
+    struct location location;
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        assert_null(parse_with_file("https://host", files[i], &location));
+        assert_string_equal(location.token, "a=b #c");
+    }
+}
+
+static void a_bad_credentials_line_is_named_but_not_quoted(void **state)
+{
+    (void)state;
+    struct location location;
+    const char *problem = parse_with_file("https://host", "# note\r\n\r\nhunter2\r\n", &location);
+    assert_non_null(strstr(problem, "secrets:3: expected NAME=VALUE"));
+    assert_null(strstr(problem, "hunter2"));
+}
+
+static const char *moved(const char *tool, const char *line)
+{
+    const struct strvec args = strvec_split(line, " ");
+    struct strvec result = {0};
+    const char *refused = portable_move_arguments(tool, &args, "/plan", "/own", &result);
+    return refused != NULL ? text_format("refused %s", refused) : strvec_join(&result, " ");
+}
+
+static void files_move_into_the_workers_folder(void **state)
+{
+    (void)state;
+    assert_string_equal(moved("ptxas", "-arch=sm_80 -m64 -O3 -maxrregcount 32 /plan/k.ptx "
+                                       "--output-file=/plan/out0/k.cubin"),
+                        "-arch=sm_80 -m64 -O3 -maxrregcount 32 /own/k.ptx "
+                        "--output-file=/own/out0/k.cubin");
+    assert_string_equal(moved("cicc", "--c++17 --orig_src_path_name /src/k.cu --diag_suppress 1,2 "
+                                      "/plan/k.ii -o /plan/k.ptx"),
+                        "--c++17 --orig_src_path_name /src/k.cu --diag_suppress 1,2 "
+                        "/own/k.ii -o /own/k.ptx");
+}
+
+static void arguments_that_reach_outside_are_refused(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {
+        {"ptxas", "/other/k.ptx", "/other/k.ptx"},
+        {"ptxas", "k.ptx", "k.ptx"},
+        {"ptxas", "/planet/k.ptx", "/planet/k.ptx"},
+        {"ptxas", "-o /plan/../k", "/plan/../k"},
+        {"ptxas", "-o /plan//other/k", "/plan//other/k"},
+        {"ptxas", "-o /plan/", "/plan/"},
+        {"ptxas", "-o=/other/k", "-o=/other/k"},
+        {"ptxas", "-o/other/k", "-o/other/k"},
+        {"ptxas", "-o", "-o"},
+        {"ptxas", "-optf /plan/options", "-optf"},
+        {"ptxas", "-v=/other/k", "-v=/other/k"},
+        {"ptxas", "-arch /other/k", "/other/k"},
+        {"ptxas", "-e -optf", "-optf"},
+        {"ptxas", "-O3,/other", "-O3,/other"},
+        {"cicc", "@options", "@options"},
+        {"cicc", "--orig_src_file_name @options", "@options"},
+        {"cicc", "--stub_file_name k.stub.c", "k.stub.c"},
+        {"cicc", "-show-src", "-show-src"},
+        {"cicc", "-g", "-g"},
+        {"cicc", "--error_output /plan/log", "--error_output"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(moved(cases[i][0], cases[i][1]), text_format("refused %s", cases[i][2]));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(public_urls_hold_no_secret),
+        cmocka_unit_test(the_url_outranks_the_file_and_the_file_the_environment),
+        cmocka_unit_test(credentials_files_may_come_from_any_editor),
+        cmocka_unit_test(a_bad_credentials_line_is_named_but_not_quoted),
+        cmocka_unit_test(files_move_into_the_workers_folder),
+        cmocka_unit_test(arguments_that_reach_outside_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
