@@ -16,7 +16,7 @@ const struct command commands[] = {
     {"clean", command_clean, "[--json] [--keep SIZE]", "empty the cache, or shrink it to a size"},
     {"config", command_config, "[--json] [KEY]",
      "show each setting and where it came from, and check the files"},
-    {"flush", command_flush, "[--timeout TIME] [--json]",
+    {"flush", command_flush, "[--check] [--timeout TIME] [--json]",
      "wait until uploads to the shared cache have finished"},
     {"version", command_version, "[--json]", "show cudacc's own version"},
     {"help", command_help, "[COMMAND]", "show this list, or how to use a command"},
