@@ -23,6 +23,7 @@ struct expansion {
     struct buffer brackets; /* that are open */
     char last_mark;         /* the first character of the last token */
     size_t last_mark_offset;
+    struct config_file_line last_mark_place;
 };
 
 struct scanner {
@@ -105,6 +106,16 @@ static const char *scan_include(struct scanner *scanner)
     return expand_file(scanner->out, path, complain(scanner, path));
 }
 
+static bool awaits_value(const struct expansion *out)
+{
+    return out->last_mark == '=' || out->last_mark == ':';
+}
+
+static const char *missing_value(const struct expansion *out)
+{
+    return text_format("%s: the value is missing", place_text(out->last_mark_place));
+}
+
 /* libconfig would blame a later line for most of these, or take the wrong value. */
 static const char *check_bare_value(const struct scanner *scanner)
 {
@@ -119,8 +130,9 @@ static const char *check_bare_value(const struct scanner *scanner)
     const bool is_truth = strcasecmp(first, "true") == 0 || strcasecmp(first, "false") == 0;
     /* What follows on the line can only be a comment or the next setting. */
     const bool has_unit = *rest != '\0' && *rest != '/' && strpbrk(rest, "=:") == NULL;
-    if (length == 0)
-        return complain(scanner, "the value is missing");
+    const bool is_next_line = scanner->place.number != scanner->out->last_mark_place.number;
+    if (length == 0 || (is_next_line && !is_number && !is_truth))
+        return missing_value(scanner->out);
     if (has_unit || !(is_number || is_truth))
         return complain(scanner, "this value needs double quotes, as in key = \"value\";");
     if (is_number && (number > 0x1p31 - 1 || number < -0x1p31))
@@ -139,7 +151,7 @@ static const char *scan_token(struct scanner *scanner)
     } else {
         if (strchr("{([", mark) != NULL)
             buffer_append(&out->brackets, &mark, 1);
-        else if (out->last_mark == '=' || out->last_mark == ':')
+        else if (awaits_value(out))
             problem = check_bare_value(scanner);
         if (strchr("})]", mark) != NULL && out->brackets.size > 0)
             out->brackets.size--;
@@ -153,6 +165,7 @@ static const char *scan_token(struct scanner *scanner)
     }
     out->last_mark = mark;
     out->last_mark_offset = offset;
+    out->last_mark_place = scanner->place;
     return problem;
 }
 
@@ -176,7 +189,7 @@ static const char *scan(struct scanner *scanner)
         }
     }
     end_line(scanner);
-    return problem;
+    return problem == NULL && awaits_value(scanner->out) ? missing_value(scanner->out) : problem;
 }
 
 /* `blame` starts the message when the file as a whole is at fault. */
