@@ -10,6 +10,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Older ones cannot sign an upload, and the oldest lack the option. */
+#define CAN_SIGN CURL_AT_LEAST_VERSION(7, 87, 0)
+
 enum {
     STATUS_FORBIDDEN = 403,
     STATUS_NOT_FOUND = 404,
@@ -179,13 +182,15 @@ static bool s3_sign(const struct location *location, struct exchange *exchange)
     const char *id = location_variable(location, "AWS_ACCESS_KEY_ID");
     const char *secret = location_variable(location, "AWS_SECRET_ACCESS_KEY");
     const char *token = location_variable(location, "AWS_SESSION_TOKEN");
-    const char *region = s3_setting(location, "region", "AWS_REGION", "AWS_DEFAULT_REGION");
     if (id == NULL || secret == NULL)
         return false;
     curl_easy_setopt(connection, CURLOPT_USERNAME, id);
     curl_easy_setopt(connection, CURLOPT_PASSWORD, secret);
+#if CAN_SIGN
+    const char *region = s3_setting(location, "region", "AWS_REGION", "AWS_DEFAULT_REGION");
     curl_easy_setopt(connection, CURLOPT_AWS_SIGV4,
                      text_format("aws:amz:%s:s3", region == NULL ? "us-east-1" : region));
+#endif
     /* S3 demands this header, which libcurl adds by itself only from version 8. */
     strvec_push(&exchange->headers, "x-amz-content-sha256: UNSIGNED-PAYLOAD");
     if (token != NULL)
@@ -210,6 +215,8 @@ static struct transfer s3_transfer(const struct location *location, const char *
                                                   "AWS_ENDPOINT_URL, or add ?endpoint=URL"};
     if (*location->authority == '\0')
         return (struct transfer){TRANSFER_FAILED, "the URL names no bucket"};
+    if (!CAN_SIGN)
+        return (struct transfer){TRANSFER_FAILED, "S3 needs a cudacc built with libcurl 7.87"};
     begin(location);
     struct exchange exchange = {
         .url = s3_url(location, endpoint, name), .upload = fd, .upload_size = size};
