@@ -78,7 +78,7 @@ static bool is_passing(long status)
 static const char *perform(struct exchange *exchange)
 {
     static char message[CURL_ERROR_SIZE];
-    struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
+    struct curl_slist *headers = NULL;
     for (size_t i = 0; i < exchange->headers.count; i++)
         headers = curl_slist_append(headers, exchange->headers.items[i]);
     curl_easy_setopt(connection, CURLOPT_URL, exchange->url);
