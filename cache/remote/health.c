@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 enum {
-    CHECK_INTERVAL_SECONDS = 30,
+    CHECK_INTERVAL_SECONDS = 10,
     NOTES_LIMIT = 4 << 20,
 };
 

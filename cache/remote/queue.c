@@ -62,25 +62,39 @@ static struct digest key_of(const char *path)
     return key;
 }
 
+static bool is_failure(struct transfer transfer)
+{
+    return transfer.status == TRANSFER_FAILED || transfer.status == TRANSFER_TIMED_OUT;
+}
+
+/* An entry is kept while the server is away, and dropped if a working server will not take it, so
+ * that it cannot block the queue. False once an outage is noted. */
+static bool send_entry(const struct remote *remote, const char *folder, const char *path)
+{
+    const struct digest key = key_of(path);
+    struct transfer transfer = session_put(remote, key, path);
+    if (transfer.status == TRANSFER_FAILED)
+        transfer = session_put(remote, key, path);
+    const bool is_away = is_failure(transfer) && health_check(remote, folder) != NULL;
+    if (!is_away && transfer.status != TRANSFER_DONE)
+        health_note_loss(folder, transfer.problem);
+    if (!is_away && unlink(path) != 0 && errno != ENOENT)
+        transfer.problem = text_format("cannot remove %s: %s", path, strerror(errno));
+    else if (!is_away && transfer.status != TRANSFER_TIMED_OUT)
+        return true;
+    health_note_outage(remote, folder, transfer, key);
+    return false;
+}
+
 /* A key always falls in the same lane, so that the newest of its versions is sent last. */
 static bool send_lane(const struct remote *remote, const char *folder, const struct strvec *paths,
                       size_t lane, size_t lanes)
 {
-    for (size_t i = 0; i < paths->count; i++) {
-        const struct digest key = key_of(paths->items[i]);
-        if (hash_number(key) % lanes != lane)
-            continue;
-        const struct transfer transfer = session_put(remote, key, paths->items[i]);
-        if (transfer.status == TRANSFER_FAILED || transfer.status == TRANSFER_TIMED_OUT) {
-            health_note_outage(remote, folder, transfer, key);
-            return false;
-        }
-        if (transfer.status == TRANSFER_REFUSED)
-            health_note_loss(folder, transfer.problem);
-        if (unlink(paths->items[i]) != 0 && errno != ENOENT)
-            return false;
-    }
-    return true;
+    bool sent = true;
+    for (size_t i = 0; sent && i < paths->count; i++)
+        if (hash_number(key_of(paths->items[i])) % lanes == lane)
+            sent = send_entry(remote, folder, paths->items[i]);
+    return sent;
 }
 
 /* A far server takes a round trip for each entry, so a long queue is sent on several connections. */
@@ -140,21 +154,31 @@ void queue_run_uploader(const struct remote *remote, const char *folder, int loc
     remote_disconnect();
 }
 
-void queue_start_uploader(const struct store *store, const char *folder)
+/* As a grandchild in its own session, it is neither waited for nor killed with the build. */
+static bool detach(const struct remote *remote, const struct strvec *args, int lock)
 {
-    const int lock = open(path_join(folder, "lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (lock < 0)
-        return;
+    int status = 0;
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(setsid() < 0 || session_spawn(remote, args, lock) < 0);
+    if (child > 0)
+        TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    return child > 0 && status == 0;
+}
+
+bool queue_start_uploader(const struct store *store, const char *folder)
+{
     const uint64_t limit = store->max_size == 0 ? UINT64_MAX : store->max_size / SHARE_OF_STORE;
     const struct strvec args = STRVEC(store->remote->read_only ? "check" : "upload", folder,
                                       text_format("%" PRIu64, limit));
-    /* As a grandchild in its own session, it is neither waited for nor killed with the build. */
-    const pid_t child = flock(lock, LOCK_EX | LOCK_NB) == 0 ? fork() : -1;
-    if (child == 0)
-        _exit(setsid() < 0 || session_spawn(store->remote, &args, lock) < 0);
-    if (child > 0)
-        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    close(lock);
+    const int lock = open(path_join(folder, "lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    const bool is_running = lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    const bool started = is_running || (lock >= 0 && detach(store->remote, &args, lock));
+    if (lock >= 0)
+        close(lock);
+    if (!started)
+        drop_oldest(folder, limit);
+    return started;
 }
 
 /* Returns NULL, or why the queue is not empty. */
@@ -169,7 +193,8 @@ static const char *await_queue(const struct store *store, const char *folder, do
     while (problem == NULL && queue_length(folder) > 0) {
         if (seconds > 0 && process_clock() > deadline)
             return text_format("gave up after %g s", seconds);
-        queue_start_uploader(store, folder);
+        if (!queue_start_uploader(store, folder))
+            return "cannot start the uploader";
         usleep(POLL_MICROSECONDS);
         problem = health_outage(store->remote, folder);
     }

@@ -6,8 +6,8 @@
 #include "health.h"
 
 void queue_add(const char *folder, struct digest key, const char *path);
-/* Starts an uploader unless one is running. During an outage it first checks the server. */
-void queue_start_uploader(const struct store *store, const char *folder);
+/* False when none is running and none starts. During an outage it first checks the server. */
+bool queue_start_uploader(const struct store *store, const char *folder);
 /* The uploader's work. `lock` holds the lock, and an unsent queue is cut to `limit` bytes. */
 void queue_run_uploader(const struct remote *remote, const char *folder, int lock, uint64_t limit);
 

@@ -11,7 +11,7 @@ static bool is_usable(const struct store *store, const char *folder)
 {
     const enum health health = health_consult(store->remote, folder);
     if (health == HEALTH_OUT_CHECK_DUE)
-        queue_start_uploader(store, folder);
+        (void)queue_start_uploader(store, folder);
     return health == HEALTH_GOOD;
 }
 
@@ -53,7 +53,7 @@ void remote_upload(const struct store *store, struct digest key, const char *pat
         return;
     queue_add(folder, key, path);
     if (is_usable(store, folder))
-        queue_start_uploader(store, folder);
+        (void)queue_start_uploader(store, folder);
 }
 
 const char *remote_check(const struct store *store)

@@ -148,13 +148,13 @@ static struct transfer give_up_on_helper(void)
     return give_up(TRANSFER_FAILED, text_format("%s: %s", path_installed(HELPER), cause));
 }
 
-static struct transfer await_transfer(double timeout, int fd)
+static struct transfer await_transfer(double timeout, double patience, int fd)
 {
     const double started = process_clock();
     uint64_t received = 0;
     uint64_t moved = 0;
     struct message message;
-    while (receive_by(started + timeout + (double)moved / SLOWEST_BYTES_PER_SECOND, &message)) {
+    while (receive_by(started + patience * (timeout + (double)moved / SLOWEST_BYTES_PER_SECOND), &message)) {
         if (message.kind == MESSAGE_END)
             return (struct transfer){(enum transfer_status)message.contents[0],
                                      text_format("%s", message.contents + 1)};
@@ -172,7 +172,7 @@ static struct transfer await_transfer(double timeout, int fd)
     if (errno != ETIMEDOUT)
         return give_up_on_helper();
     return give_up(TRANSFER_TIMED_OUT,
-                   moved == 0 ? text_format("no answer in %g s", timeout) : "it is too slow");
+                   moved == 0 ? text_format("no answer in %g s", patience * timeout) : "it is too slow");
 }
 
 static struct transfer request(const struct remote *remote, struct digest key, const char *path,
@@ -186,7 +186,7 @@ static struct transfer request(const struct remote *remote, struct digest key, c
         return give_up_on_helper();
     const double timeout =
         remote->timeout_seconds > 0 ? remote->timeout_seconds : DEFAULT_TIMEOUT_SECONDS;
-    return await_transfer(path == NULL ? timeout : timeout * UPLOAD_PATIENCE, fd);
+    return await_transfer(timeout, path == NULL ? 1 : UPLOAD_PATIENCE, fd);
 }
 
 struct transfer session_get(const struct remote *remote, struct digest key, int fd)
