@@ -57,6 +57,12 @@ static bool ask(const struct world *world, const struct observation *question,
         *answer = stat(name, &status) != 0 ? nothing
                                            : hash_text(S_ISDIR(status.st_mode) ? "folder" : "file");
         return true;
+    case OBSERVED_STAMP:
+        *answer = stat(name, &status) != 0
+                      ? nothing
+                      : hash_text(text_format("%jd %jd", (intmax_t)status.st_size,
+                                              (intmax_t)status.st_mtime));
+        return true;
     case OBSERVED_LISTING:
         *answer = file_list_folder(name, &names) ? hash_text(strvec_join(&names, "/")) : nothing;
         return true;
@@ -252,6 +258,8 @@ const char *observation_describe_change(const struct observation *observation)
         return text_format("PATH finds another %s", name);
     case OBSERVED_VARIABLE:
         return text_format("the variable %s changed", name);
+    case OBSERVED_STAMP:
+        return text_format("the modification time of %s changed, which line tables record", name);
     case OBSERVED_REAL_PATH:
         return text_format("%s leads to another file", name);
     case OBSERVED_TWINS:

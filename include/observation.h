@@ -17,6 +17,7 @@ enum observation_kind {
     OBSERVED_VARIABLE = 5,  /* of the environment */
     OBSERVED_TWINS = 6,     /* whether two files, a line each, share an inode and an mtime */
     OBSERVED_FACT = 7,      /* that the driver supplies */
+    OBSERVED_STAMP = 8,     /* the size and mtime of a file */
     OBSERVED_KIND_COUNT
 };
 

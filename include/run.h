@@ -68,6 +68,9 @@ struct run {
 struct run *run_start(const struct job *job, const struct backend *backend);
 /* As run_start, with no shortcuts in the plan. */
 struct run *run_start_cautious(const struct job *job, const struct backend *backend);
+/* The plain compiler as one step, for a reason in reasons.h. NULL when there is no such command. */
+struct run *run_start_plain(const struct job *job, const struct backend *backend,
+                            const char *reason);
 /* Runs the steps that are not done, from the cache where it can. True when all are done. */
 bool run_steps(struct run *run);
 /* As run_steps, but only this step and those that it needs; others keep their state. */

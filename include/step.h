@@ -60,6 +60,8 @@ struct step {
     bool (*reduce_input)(const struct step *step, const char *path, struct buffer *reduced);
     /* Whether the outputs just made hold the plan's `identity`, and so serve no other call. */
     bool (*is_personal)(const struct step *step);
+    /* What getpid answers in the tool, for one that writes it into its output; or 0. */
+    unsigned fixed_pid;
     /* A cheaper command with the same inputs and outputs, except that it writes unoptimised IR to
      * `probed_output`. Equal IR means an equal `probed_output` from `argv`. Empty for none. */
     struct strvec probe_argv;

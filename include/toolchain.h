@@ -64,6 +64,8 @@ extern const char *const toolchain_step_settings[];
 struct step_ties {
     bool working_folder; /* it may hold the folder's name where a search cannot find it */
     bool processor;
+    bool stamps;          /* the size and mtime of each file that it looks at */
+    const char *variable; /* one more, beyond toolchain_output_variables; or NULL */
 };
 struct step_ties toolchain_step_ties(const struct step *step);
 

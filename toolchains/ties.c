@@ -7,7 +7,7 @@ const char *const toolchain_output_variables[] = {
     /* gcc and clang */
     "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX",
     "GCC_COMPARE_DEBUG", "SOURCE_DATE_EPOCH", "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES",
-    "CCC_OVERRIDE_OPTIONS", "CLANG_NO_DEFAULT_CONFIG", "LIBRARY_PATH", "LD_LIBRARY_PATH",
+    "CCC_OVERRIDE_OPTIONS", "CLANG_NO_DEFAULT_CONFIG", "LD_LIBRARY_PATH",
     /* nvcc, and the variables that nvcc.profile adds to */
     "NVCC_CCBIN", "NV_NVVM_VERSION", "NVVM_FLAGS", "CUDA_ROOT", "INCLUDES", "SYSTEM_INCLUDES",
     "LIBRARIES", "CUDAFE_FLAGS", "PTXAS_FLAGS", "OPENCC_FLAGS", "CICC_PATH", "NVVMIR_LIBRARY_DIR",
@@ -34,7 +34,9 @@ const char *const toolchain_diagnostic_variables[] = {"LANG",
 const char *const toolchain_step_settings[] = {"CCACHE_DISABLE=1", NULL};
 
 /* Debug information and LTO bytecode name the working folder, perhaps compressed. */
-static const char *const folder_flags[] = {"-g", "-g[1-3]", "-ggdb*", "-gdwarf*", "-flto*", NULL};
+static const char *const folder_flags[] = {
+    "-g",    "-g[1-3]",         "-ggdb*",       "-gdwarf*",           "-flto*",
+    "-gopt", "-gpu=*lineinfo*", "-gpu=*debug*", "-debug-info-kind=*", NULL};
 static const char *const processor_flags[] = {"-m*=native", NULL};
 static const char *const side_file_flags[] = {"--coverage",
                                               "-coverage",
@@ -81,11 +83,17 @@ struct step_ties toolchain_step_ties(const struct step *step)
 {
     const bool is_host_tool = step->kind == STEP_PREPROCESS || step->kind == STEP_HOST_COMPILE ||
                               step->kind == STEP_HOST_ASSEMBLE || step->kind == STEP_WHOLE;
-    /* nvc++ tunes for this processor unless it is told otherwise. */
-    struct step_ties ties = {.processor = step->kind == STEP_WHOLE};
+    struct step_ties ties = {
+        /* nvc++ tunes for this processor unless it is told otherwise. */
+        .processor = step->kind == STEP_WHOLE,
+        /* ptxas puts them in line tables, for each source that the PTX names. */
+        .stamps = step->kind == STEP_DEVICE_ASSEMBLE,
+    };
     for (size_t i = 1; is_host_tool && i < step->argv.count; i++) {
         ties.working_folder |= matches_any(step->argv.items[i], folder_flags);
         ties.processor |= matches_any(step->argv.items[i], processor_flags);
     }
+    if (step->kind == STEP_DEVICE_LINK || step->kind == STEP_WHOLE)
+        ties.variable = "LIBRARY_PATH";
     return ties;
 }

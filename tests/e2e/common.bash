@@ -23,6 +23,17 @@ setup() {
   isolate
 }
 
+# need PROGRAM...: CI has them all; elsewhere a test skips what is not installed.
+need() {
+  local program
+  for program; do
+    command -v "$program" >/dev/null && continue
+    echo "$program is not installed"
+    [ -z "${CI:-}" ] || return 1
+    skip "needs $program"
+  done
+}
+
 # write_kernel FILE [FACTOR]
 write_kernel() {
   cat >"$1" <<EOF

@@ -1,0 +1,219 @@
+/* A cold build never probes. It keeps a slow step's inputs and output in the history, and the next
+ * miss probes those before its own. */
+#include "cutoff.h"
+
+#include "execute.h"
+#include "file.h"
+#include "path.h"
+#include "step_cache.h"
+#include "world.h"
+
+#include <string.h>
+
+/* Above this share of the step's time, the edits that a probe fails on cost more than the rest
+ * save. */
+static const double greatest_probe_share = 0.4;
+static const double microseconds = 1e6;
+
+struct history {
+    double seconds;
+    double probe_seconds;
+};
+
+static struct digest derived_key(const struct run *run, const struct step *step,
+                                 const char *purpose, const struct digest *detail)
+{
+    const struct digest lineage = step_lineage(&run->plan, step);
+    struct buffer key = {0};
+    wire_put_text(&key, purpose);
+    buffer_append(&key, &lineage, sizeof lineage);
+    buffer_append(&key, detail, detail == NULL ? 0 : sizeof *detail);
+    return hash_buffer(&key);
+}
+
+static struct history history_load(const struct run *run, const struct step *step)
+{
+    struct buffer record = {0};
+    if (!store_get(&run->job->store, derived_key(run, step, "history", NULL), &record, NULL))
+        return (struct history){0};
+    struct wire_reader reader = wire_read(&record);
+    struct history history;
+    history.seconds = (double)wire_get_number(&reader) / microseconds;
+    history.probe_seconds = (double)wire_get_number(&reader) / microseconds;
+    return history;
+}
+
+static void history_store(const struct run *run, const struct step *step, struct history history)
+{
+    struct buffer record = {0};
+    wire_put_number(&record, (uint64_t)(history.seconds * microseconds));
+    wire_put_number(&record, (uint64_t)(history.probe_seconds * microseconds));
+    (void)store_put(&run->job->store, derived_key(run, step, "history", NULL), &record, NULL);
+}
+
+double cutoff_last_seconds(const struct run *run, const struct step *step)
+{
+    return history_load(run, step).seconds;
+}
+
+/* The probe shows the front end's diagnostics afresh. It cannot show the optimiser's, so the step's
+ * output is kept only when there were none: when the step printed just what its probe did. */
+static struct digest digest_diagnostics(const struct step_result *result)
+{
+    struct buffer both = {0};
+    wire_put_bytes(&both, result->out.data, result->out.size);
+    wire_put_bytes(&both, result->err.data, result->err.size);
+    return hash_buffer(&both);
+}
+
+static bool probe(const struct run *run, const struct step *step, struct cutoff *cutoff)
+{
+    struct step probing = *step;
+    probing.argv = step->probe_argv;
+    cutoff->probe = (struct step_result){0};
+    execute_here(run, &probing, &cutoff->probe);
+    cutoff->probe_seconds = cutoff->probe.work_seconds;
+    return process_succeeded(cutoff->probe.exit) && cutoff->probe.trouble == NULL &&
+           cutoff->probe.unstored == NULL && hash_file(step->probed_output, &cutoff->ir);
+}
+
+static void keep_output(const struct run *run, const struct step *step, struct digest ir,
+                        const char *path, struct result *made)
+{
+    const struct strvec files = STRVEC(path);
+    if (observations_settle(&made->observations))
+        (void)results_put(&run->job->store, derived_key(run, step, "device IR", &ir), &files, made);
+}
+
+static struct strvec moved(const struct strvec *words, const char *from, const char *to)
+{
+    struct strvec result = {0};
+    for (size_t i = 0; i < words->count; i++)
+        strvec_push(&result, text_replace(words->items[i], from, to));
+    return result;
+}
+
+/* The same step with all its files in another folder. */
+static struct step moved_step(const struct step *step, const char *from, const char *to)
+{
+    struct step copy = *step;
+    copy.probe_argv = moved(&step->probe_argv, from, to);
+    copy.inputs = moved(&step->inputs, from, to);
+    copy.probed_output = text_replace(step->probed_output, from, to);
+    copy.outputs = NULL;
+    copy.output_count = 0;
+    copy.is_personal = NULL;
+    for (size_t i = 0; i < step->output_count; i++)
+        step_add_output(&copy, text_replace(step->outputs[i].path, from, to), NULL)->discarded =
+            true;
+    return copy;
+}
+
+static void keep_unprobed(const struct run *run, const struct step *step,
+                          const struct step_result *result)
+{
+    const struct digest diagnostics = digest_diagnostics(result);
+    struct strvec files = strvec_copy(&step->inputs);
+    struct buffer record = {0};
+    strvec_push(&files, step->probed_output);
+    buffer_append(&record, &diagnostics, sizeof diagnostics);
+    observations_encode(&record, &result->observations, true);
+    (void)store_put(&run->job->store, derived_key(run, step, "unprobed", NULL), &record, &files);
+}
+
+static void probe_previous(const struct run *run, size_t index, double seconds)
+{
+    const struct step *step = &run->plan.steps[index];
+    const struct world world = world_of(run->job);
+    const struct digest key = derived_key(run, step, "unprobed", NULL);
+    const char *folder = text_format("%s/previous%zu", run->plan.folder, index);
+    const char *output = path_join(folder, "output");
+    const struct step previous = moved_step(step, run->plan.folder, folder);
+    struct strvec files = strvec_copy(&previous.inputs);
+    struct buffer record = {0};
+    strvec_push(&files, output);
+    if (!file_make_folders(path_folder(previous.probed_output), 0700) ||
+        !store_get(&run->job->store, key, &record, &files))
+        return;
+    store_remove(&run->job->store, key);
+
+    struct wire_reader reader = wire_read(&record);
+    struct digest diagnostics;
+    wire_get_fixed(&reader, &diagnostics, sizeof diagnostics);
+    struct result made = {.seconds = seconds, .observations = observations_decode(&reader)};
+    struct cutoff cutoff;
+    uint64_t cost = 0;
+    if (!reader.failed && observations_check(&made.observations, &world, &cost) == NULL &&
+        probe(run, &previous, &cutoff) &&
+        hash_equal(diagnostics, digest_diagnostics(&cutoff.probe)))
+        keep_output(run, step, cutoff.ir, output, &made);
+}
+
+/* Until a probe has been timed, preprocessing stands in for the front end's share of the step. */
+static double preprocess_seconds(const struct run *run, size_t index)
+{
+    const struct strvec *inputs = &run->plan.steps[index].inputs;
+    for (size_t i = 0; i < inputs->count; i++) {
+        const size_t producer = plan_producer(&run->plan, index, inputs->items[i]);
+        if (producer < run->plan.count && run->plan.steps[producer].kind == STEP_PREPROCESS)
+            return run->results[producer].work_seconds;
+    }
+    return 0;
+}
+
+static bool pays(const struct run *run, const struct cutoff *cutoff, double seconds)
+{
+    if (!cutoff->may_pay || seconds <= 0)
+        return false;
+    if (run->job->config.device_ir_cutoff_ratio == 0 || cutoff->probe_seconds == 0)
+        return seconds >= cutoff->least_seconds;
+    return cutoff->probe_seconds < greatest_probe_share * seconds;
+}
+
+bool cutoff_try(const struct run *run, size_t index, struct cutoff *cutoff,
+                struct step_result *result)
+{
+    const struct step *step = &run->plan.steps[index];
+    const struct config *config = &run->job->config;
+    *cutoff = (struct cutoff){
+        .may_pay = step->probe_argv.count > 0 && config->device_ir_cutoff && !config->verify &&
+                   run->job->store.dir != NULL,
+        .least_seconds = config->device_ir_cutoff_ratio * preprocess_seconds(run, index),
+    };
+    const struct history history = cutoff->may_pay ? history_load(run, step) : (struct history){0};
+    cutoff->probe_seconds = history.probe_seconds;
+    if (!pays(run, cutoff, history.seconds))
+        return false;
+    probe_previous(run, index, history.seconds);
+    cutoff->probed = probe(run, step, cutoff);
+
+    const struct world world = world_of(run->job);
+    const struct strvec files = STRVEC(step->probed_output);
+    struct result found;
+    if (!cutoff->probed ||
+        !results_get(&world, derived_key(run, step, "device IR", &cutoff->ir), &files, &found))
+        return false;
+    *result = cutoff->probe;
+    result->origin = ORIGIN_SAME_IR;
+    result->work_seconds = found.seconds;
+    observations_extend(&result->observations, &found.observations);
+    history_store(run, step, (struct history){found.seconds, cutoff->probe_seconds});
+    return true;
+}
+
+void cutoff_remember(const struct run *run, const struct step *step, const struct cutoff *cutoff,
+                     const struct step_result *result)
+{
+    const bool is_slow = pays(run, cutoff, result->work_seconds);
+    if (is_slow || cutoff->probed || run->job->config.distribute != NULL)
+        history_store(run, step, (struct history){result->work_seconds, cutoff->probe_seconds});
+    if (result->unstored != NULL)
+        return;
+    struct result made = {.seconds = result->work_seconds};
+    observations_extend(&made.observations, &result->observations);
+    if (cutoff->probed &&
+        hash_equal(digest_diagnostics(result), digest_diagnostics(&cutoff->probe)))
+        keep_output(run, step, cutoff->ir, step->probed_output, &made);
+    else if (!cutoff->probed && is_slow)
+        keep_unprobed(run, step, result);
+}

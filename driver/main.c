@@ -1,0 +1,103 @@
+/* The ways in: `cudacc ARGS`, `cudacc COMPILER ARGS`, a link named as a compiler, and subcommands.
+ */
+#include "call.h"
+#include "file.h"
+#include "path.h"
+#include "remote.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A source, an object or a library has a suffix, or else is no program. */
+static bool names_compiler(const char *word)
+{
+    const char *program = path_find_program(word, getenv("PATH"));
+    if (toolchain_for_program(word) != NULL && (program != NULL || !file_exists(word)))
+        return true;
+    return program != NULL && strchr(word, '/') != NULL && *path_suffix(word) == '\0';
+}
+
+static bool names_subcommand(const char *word)
+{
+    return word[0] != '\0' && word[0] != '-' && word[0] != '@' && strpbrk(word, "./") == NULL;
+}
+
+static int exec_subcommand(const struct strvec *args)
+{
+    struct strvec argv = STRVEC(path_installed("lib/cudacc/cudacc-tools"));
+    strvec_extend(&argv, args);
+    process_exec(&argv, NULL);
+    text_notify("cannot run %s: %s", argv.items[0], strerror(errno));
+    return EXIT_FAILURE;
+}
+
+static void configure(struct job *job, struct remote *remote)
+{
+    const struct config *config = &job->config;
+    config_load(&job->config);
+    *remote = (struct remote){
+        .url = config->remote,
+        .read_only = config->remote_read_only,
+        .timeout_seconds = config->remote_timeout,
+        .credentials_file = config->remote_credentials,
+        .ca_file = config->remote_ca_file,
+    };
+    job->store = (struct store){
+        .dir = config->disable ? NULL : config->dir,
+        .max_size = config->max_size,
+        .group_shared = config->group_shared,
+        .remote = config->remote == NULL || config->disable ? NULL : remote,
+    };
+    job->query.backend = config->backend;
+    job->query.cuda_path = config->cuda_path;
+    job->query.cache_dir = config->dir;
+}
+
+static const char *understand(struct job *job)
+{
+    struct request *request = &job->request;
+    if (job->query.compiler != NULL)
+        request->dialect = toolchain_for_program(job->query.compiler);
+    if (request->dialect == NULL)
+        request->dialect = toolchain_for_arguments(&request->args);
+    request->dialect->parse(request, job->config.base_dir);
+    const char *error = request->error;
+    if (error == NULL)
+        error = backend_choose(request, &job->query, &job->backend);
+    return error != NULL ? error : request->error;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 1)
+        return EXIT_FAILURE;
+    struct job job = {.started = process_clock()};
+    struct strvec *args = &job.request.args;
+    *args = strvec_from((const char *const *)argv + 1);
+    if (toolchain_for_program(argv[0]) != NULL) {
+        job.query.compiler = path_base(argv[0]);
+    } else if (args->count > 0 && args->items[0][0] != '-' && names_compiler(args->items[0])) {
+        job.query.compiler = args->items[0];
+        job.query.is_launcher = true;
+        strvec_remove(args, 0);
+    } else if (args->count == 0 || (names_subcommand(args->items[0]) &&
+                                    (args->count == 1 || !file_exists(args->items[0]) ||
+                                     file_is_folder(args->items[0])))) {
+        return exec_subcommand(args);
+    }
+
+    struct remote remote;
+    configure(&job, &remote);
+    const char *error = understand(&job);
+    if (error != NULL) {
+        text_notify("%s", error);
+        return EXIT_FAILURE;
+    }
+    /* The outer call does the caching, and has already complained of the settings. */
+    if (getenv(BACKEND_CHAIN_VARIABLE) != NULL)
+        call_exec_compiler(&job);
+    for (size_t i = 0; i < job.config.problems.count; i++)
+        text_notify("warning: %s", job.config.problems.items[i]);
+    return call_perform(&job);
+}

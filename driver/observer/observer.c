@@ -1,0 +1,315 @@
+#include "observer.h"
+
+#include "file.h"
+#include "observer_log.h"
+#include "path.h"
+#include "reasons.h"
+#include "world.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+struct event {
+    enum observer_event kind;
+    uint64_t inode;
+    const char *path;
+};
+
+struct watch {
+    const struct job *job;
+    const struct plan *plan;
+    const struct step *step;
+    struct step_result *result;
+    struct world world;
+    const char *cwd;
+    struct strset written;
+    struct strset seen;
+    struct observations reads; /* of data, as opposed to programs */
+    uint64_t source_inode;
+    bool records_stamps;
+    bool saw_program;
+    bool saw_source;
+};
+
+void observer_await_tick(const struct job *job)
+{
+    enum {
+        MAX_WAITS = 50 /* the clock may have been set back */
+    };
+    for (int i = 0; i < MAX_WAITS; i++) {
+        struct timespec now;
+        clock_gettime(CLOCK_REALTIME_COARSE, &now);
+        if ((double)now.tv_sec + (double)now.tv_nsec / 1e9 > job->started)
+            return;
+        nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
+    }
+}
+
+static void refuse(const struct watch *watch, const char *reason)
+{
+    if (watch->result->unstored == NULL)
+        watch->result->unstored = reason;
+}
+
+static void take(struct watch *watch, enum observation_kind kind, const char *name)
+{
+    if (!observations_take(&watch->result->observations, &watch->world, kind, name))
+        refuse(watch, REASON_UNOBSERVED);
+}
+
+static void take_absence(struct watch *watch, const char *path)
+{
+    if (!observations_take_absence(&watch->result->observations, path))
+        refuse(watch, REASON_INPUT_CHANGED);
+}
+
+/* What we hash now must be what the tool read then. */
+static void take_unchanged(struct watch *watch, enum observation_kind kind,
+                           const struct event *event)
+{
+    struct stat status;
+    take(watch, kind, event->path);
+    if (stat(event->path, &status) != 0 || (event->inode != 0 && status.st_ino != event->inode) ||
+        observation_changed_since(&status, watch->job->started))
+        refuse(watch, REASON_INPUT_CHANGED);
+}
+
+/* The C library searches PATH out of our sight. A step's PATH is its own folders and then ours. */
+static void take_search(struct watch *watch, const char *program)
+{
+    const char *list = process_variable(&watch->step->env, "PATH");
+    const struct strvec folders = path_list(list);
+    const size_t found = strvec_find(&folders, path_folder(program));
+    if (found == folders.count && !text_equal(path_find_program(path_base(program), list), program))
+        return;
+    const char *ours = getenv("PATH");
+    if (ours == NULL || !text_ends(list, ours) ||
+        !text_equal(path_find_program(path_base(program), list), program)) {
+        take(watch, OBSERVED_VARIABLE, "PATH");
+        return;
+    }
+    const size_t own_count = folders.count - path_list(ours).count;
+    for (size_t i = 0; i < own_count && i < found; i++)
+        take(watch, OBSERVED_TYPE, path_join(folders.items[i], path_base(program)));
+    if (found >= own_count)
+        take(watch, OBSERVED_PROGRAM, path_base(program));
+}
+
+static bool is_declared(const struct step *step, const char *path)
+{
+    for (size_t i = 0; i < step->output_count; i++)
+        if (text_equal(step->outputs[i].path, path))
+            return true;
+    return strvec_contains(&step->inputs, path);
+}
+
+static bool is_pseudo_file(const char *path)
+{
+    return text_starts(path, "/proc/") || text_starts(path, "/sys/") ||
+           (text_starts(path, "/dev/") && !text_starts(path, "/dev/shm/"));
+}
+
+static void check_write(struct watch *watch, const char *path)
+{
+    if (is_declared(watch->step, path) || is_pseudo_file(path) || !file_exists(path))
+        return;
+    /* Beside a private output, it would never reach the user. */
+    if (path_is_within(path, watch->plan->folder))
+        watch->result->trouble = REASON_SIDE_OUTPUT;
+    else if (!path_is_within(path, watch->job->scratch))
+        refuse(watch, REASON_SIDE_OUTPUT);
+}
+
+static bool is_irrelevant(struct watch *watch, const struct event *event)
+{
+    const char *path = event->path;
+    if (is_declared(watch->step, path) || strset_contains(&watch->written, path) ||
+        is_pseudo_file(path))
+        return true;
+    if (path_is_within(path, watch->job->scratch)) {
+        /* Nothing made this step wait for that file. */
+        if (event->kind == EVENT_READ &&
+            plan_producer(watch->plan, watch->plan->count, path) < watch->plan->count)
+            watch->result->trouble = REASON_UNKNOWN_PLAN;
+        return true;
+    }
+    /* That the working folder exists, or an output already does, says nothing. */
+    return event->kind != EVENT_READ && ((path[0] == '/' && path_is_within(watch->cwd, path)) ||
+                                         text_equal(path, getenv("PWD")) || text_equal(path, ".") ||
+                                         strvec_contains(&watch->job->request.outputs, path));
+}
+
+static void take_event(struct watch *watch, const struct event *event)
+{
+    struct observations *taken = &watch->result->observations;
+    const size_t before = taken->count;
+    switch (event->kind) {
+    case EVENT_READ:
+        take_unchanged(watch, OBSERVED_CONTENTS, event);
+        if (taken->count > before)
+            observations_extend(&watch->reads, &(struct observations){&taken->items[before], 1, 1});
+        break;
+    case EVENT_EXECUTED:
+        take_search(watch, event->path);
+        take_unchanged(watch, OBSERVED_CONTENTS, event);
+        break;
+    case EVENT_LOADED:
+        take_unchanged(watch, OBSERVED_CONTENTS, event);
+        break;
+    case EVENT_LISTED:
+        take_unchanged(watch, OBSERVED_LISTING, event);
+        break;
+    case EVENT_PRESENT:
+        if (watch->records_stamps && !file_is_folder(event->path))
+            take_unchanged(watch, OBSERVED_STAMP, event);
+        else
+            take(watch, OBSERVED_TYPE, event->path);
+        break;
+    case EVENT_RESOLVED:
+        take(watch, OBSERVED_REAL_PATH, event->path);
+        break;
+    case EVENT_ABSENT:
+        take_absence(watch, event->path);
+        break;
+    default:
+        refuse(watch, REASON_UNOBSERVED);
+    }
+}
+
+static void note_write(struct watch *watch, const struct event *event)
+{
+    if (event->kind == EVENT_WROTE && strset_add(&watch->written, event->path))
+        check_write(watch, event->path);
+}
+
+static void note_other(struct watch *watch, const struct event *event)
+{
+    watch->saw_program |= event->kind == EVENT_EXECUTED;
+    watch->saw_source |= event->kind == EVENT_READ && event->inode == watch->source_inode;
+    if (event->kind == EVENT_CLOCK) {
+        if (watch->step->reads_source)
+            refuse(watch, REASON_TIME_MACRO);
+    } else if (event->kind != EVENT_WROTE &&
+               strset_add(&watch->seen, text_format("%c%s", event->kind, event->path)) &&
+               !is_irrelevant(watch, event)) {
+        take_event(watch, event);
+    }
+}
+
+static void visit(struct watch *watch, const struct buffer *events,
+                  void (*note)(struct watch *, const struct event *))
+{
+    struct wire_reader reader = wire_read(events);
+    while (reader.left > 0 && !reader.failed) {
+        char kind = 0;
+        struct event event;
+        wire_get_fixed(&reader, &kind, 1);
+        wire_get_fixed(&reader, &event.inode, sizeof event.inode);
+        event.kind = (enum observer_event)kind;
+        event.path = wire_get_text(&reader);
+        note(watch, &event);
+    }
+}
+
+static int compare_answers(const void *left, const void *right)
+{
+    const struct observation *first = left;
+    const struct observation *second = right;
+    const int order = memcmp(&first->answer, &second->answer, sizeof first->answer);
+    return order != 0 ? order : strcmp(first->name, second->name);
+}
+
+/* `#pragma once` takes two files with the same text for one if they share an mtime or an inode. */
+static void take_twins(struct watch *watch)
+{
+    const struct observations *reads = &watch->reads;
+    if (reads->count > 0)
+        qsort(reads->items, reads->count, sizeof *reads->items, compare_answers);
+    for (size_t i = 0; i < reads->count; i++) {
+        const struct observation *first = &reads->items[i];
+        for (const struct observation *twin = first + 1;
+             twin < reads->items + reads->count && hash_equal(twin->answer, first->answer) &&
+             file_contains(first->name, "once");
+             twin++)
+            take(watch, OBSERVED_TWINS, text_format("%s\n%s", first->name, twin->name));
+    }
+}
+
+static void read_log(struct watch *watch, const struct observer_log *log)
+{
+    const uint64_t used = log->used;
+    struct buffer events = {0};
+    struct stat source;
+    if (used >= OBSERVER_LOG_SIZE - sizeof *log)
+        return;
+    buffer_append(&events, log->events, used);
+    if (watch->step->source != NULL && stat(watch->step->source, &source) == 0)
+        watch->source_inode = source.st_ino;
+    visit(watch, &events, note_write);
+    if (watch->step->uncached || watch->job->store.dir == NULL)
+        return;
+    watch->records_stamps = toolchain_step_ties(watch->step).stamps;
+    visit(watch, &events, note_other);
+    if (watch->step->reads_source)
+        take_twins(watch);
+}
+
+/* Both are named through /proc: LD_PRELOAD cannot hold a space, and tools close descriptors. */
+static struct strvec log_settings(const struct step *step, int log_fd, int library_fd)
+{
+    char self[32] = "";
+    /* In a new PID namespace over an old /proc, getpid would name another process. */
+    if (readlink("/proc/self", self, sizeof self - 1) < 0)
+        return (struct strvec){0};
+    const char *others = process_variable(&step->env, "LD_PRELOAD");
+    struct strvec env = STRVEC(
+        text_format("LD_PRELOAD=/proc/%s/fd/%d %s", self, library_fd, others == NULL ? "" : others),
+        text_format(OBSERVER_LOG_VARIABLE "=/proc/%s/fd/%d", self, log_fd));
+    if (step->fixed_pid != 0)
+        strvec_push(&env, text_format(OBSERVER_PID_VARIABLE "=%u", step->fixed_pid));
+    return env;
+}
+
+void observer_run(const struct job *job, const struct plan *plan, const struct step *step,
+                  struct step_result *result)
+{
+    struct watch watch = {.job = job,
+                          .plan = plan,
+                          .step = step,
+                          .result = result,
+                          .world = world_of(job),
+                          .cwd = path_cwd()};
+    const int library_fd = open(path_installed("lib/cudacc/observer.so"), O_RDONLY | O_CLOEXEC);
+    const int log_fd = memfd_create("observer", MFD_CLOEXEC);
+    struct observer_log *log = MAP_FAILED;
+    struct strvec env = {0};
+    if (library_fd >= 0 && log_fd >= 0 && ftruncate(log_fd, (off_t)OBSERVER_LOG_SIZE) == 0)
+        log = mmap(NULL, OBSERVER_LOG_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, log_fd, 0);
+    if (log != MAP_FAILED) {
+        snprintf(log->cwd, sizeof log->cwd, "%s", watch.cwd);
+        env = log_settings(step, log_fd, library_fd);
+    }
+    run_tool(job, step, &env, result);
+    if (log != MAP_FAILED) {
+        read_log(&watch, log);
+        munmap(log, OBSERVER_LOG_SIZE);
+    }
+    /* A static program loads no observer, and a compile server reads on another's behalf. */
+    if (!watch.saw_program || (step->reads_source && !watch.saw_source))
+        refuse(&watch, REASON_UNOBSERVED);
+    close(log_fd);
+    close(library_fd);
+}
+
+void observer_note_files(const struct job *job, const struct step *step, const struct strvec *paths,
+                         struct step_result *result)
+{
+    struct watch watch = {.job = job, .step = step, .result = result, .world = world_of(job)};
+    for (size_t i = 0; i < paths->count; i++)
+        take_event(&watch, &(struct event){EVENT_EXECUTED, 0, paths->items[i]});
+}

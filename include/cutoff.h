@@ -1,0 +1,29 @@
+/* The device-IR layer of the cache: a source that changed only in ways that device code cannot see
+ * keeps its PTX. It rests on a history of each device step's last run. */
+#ifndef CUDACC_CUTOFF_H
+#define CUDACC_CUTOFF_H
+
+#include "run.h"
+
+/* What cutoff_try learned, for cutoff_remember. */
+struct cutoff {
+    bool may_pay;         /* false when nothing is to be kept for a later probe */
+    double least_seconds; /* that the step must take for a probe to be worth trying */
+    double probe_seconds; /* 0 until measured */
+    bool probed;
+    struct digest ir;
+    struct step_result probe;
+};
+
+/* After a miss in the step layer. True when the probe made the step needless: the outputs are then
+ * in place and the result is filled in. */
+bool cutoff_try(const struct run *run, size_t index, struct cutoff *cutoff,
+                struct step_result *result);
+/* After the step has run in full. */
+void cutoff_remember(const struct run *run, const struct step *step, const struct cutoff *cutoff,
+                     const struct step_result *result);
+
+/* How long the step took the last time that it ran, or 0. */
+double cutoff_last_seconds(const struct run *run, const struct step *step);
+
+#endif

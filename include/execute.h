@@ -1,0 +1,12 @@
+/* Carrying out one step, in a process of its own, by the cheapest means that gives its result. */
+#ifndef CUDACC_EXECUTE_H
+#define CUDACC_EXECUTE_H
+
+#include "run.h"
+
+/* The step's inputs exist. With `may_send`, it may run on another machine. */
+void execute_step(const struct run *run, size_t index, bool may_send, struct step_result *result);
+/* Runs the step's tool here, observed, and checks and tidies its outputs. */
+void execute_here(const struct run *run, const struct step *step, struct step_result *result);
+
+#endif

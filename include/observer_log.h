@@ -1,0 +1,33 @@
+/* The log that observer.so keeps, in memory shared by all the processes of a step. */
+#ifndef CUDACC_OBSERVER_LOG_H
+#define CUDACC_OBSERVER_LOG_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#define OBSERVER_LOG_VARIABLE "CUDACC_OBSERVER_LOG"
+/* What getpid answers, for a tool that writes it into its output. */
+#define OBSERVER_PID_VARIABLE "CUDACC_OBSERVER_PID"
+#define OBSERVER_LOG_SIZE ((uint64_t)256 << 20)
+
+/* An event is one of these bytes, an inode number (or 0), and a NUL-terminated path. */
+enum observer_event {
+    EVENT_READ = 'R',
+    EVENT_WROTE = 'W',
+    EVENT_ABSENT = 'A',
+    EVENT_PRESENT = 'P',
+    EVENT_LISTED = 'L',
+    EVENT_RESOLVED = 'N', /* a path through links, to its real name */
+    EVENT_EXECUTED = 'E',
+    EVENT_LOADED = 'S', /* a shared library or an interpreter */
+    EVENT_CLOCK = 'T',
+    EVENT_LOST = 'X', /* something that could not be logged */
+};
+
+struct observer_log {
+    _Atomic uint64_t used; /* bytes of `events`; it grows past the log's size on overflow */
+    char cwd[4096];        /* paths are relative to this, wherever a process has gone */
+    char events[];
+};
+
+#endif

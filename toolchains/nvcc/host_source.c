@@ -1,0 +1,99 @@
+/* cudafe++ leaves device code in the host source, inside `#if 0`, and marks every line's origin.
+ * Without debug information neither reaches the object, so neither belongs in its key. */
+#include "file.h"
+#include "nvcc_plan.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* These put a line number into the code. */
+static const char *const line_users[] = {"__builtin_LINE", "__builtin_source_location", "__LINE__",
+                                         "omp error", NULL};
+
+struct reduction {
+    struct buffer *reduced;
+    bool keeps_line_numbers;
+    bool skipping;
+    const char *file; /* with the marker's flags */
+    const char *last_file;
+    long line;
+    long last_line;
+    struct strset files_and_lines;
+};
+
+/* Inside one, a line may look like a directive. */
+static bool has_raw_string(const char *text)
+{
+    for (const char *found = text; (found = strstr(found, "R\"")) != NULL; found++) {
+        const bool ends_word = found > text &&
+                               (isalpha((unsigned char)found[-1]) || found[-1] == '_') &&
+                               strchr("uUL", found[-1]) == NULL;
+        if (!ends_word && found[2 + strcspn(found + 2, "()\\ \n")] == '(')
+            return true;
+    }
+    return false;
+}
+
+static bool read_marker(struct reduction *reduction, const char *line)
+{
+    char *rest = NULL;
+    if (!text_starts(line, "# ") || !isdigit((unsigned char)line[2]))
+        return false;
+    reduction->line = strtol(line + 2, &rest, 10);
+    if (strchr(rest, '"') != NULL)
+        reduction->file = rest;
+    return true;
+}
+
+/* At -O0 gcc emits a nop where two statements are in different places. So the key says which lines
+ * share a number, and how far back the repeat is, but not what the numbers are. */
+static void keep_line(struct reduction *reduction, const char *line)
+{
+    if (!text_equal(reduction->file, reduction->last_file))
+        buffer_format(reduction->reduced, "#%s\n", reduction->file);
+    const bool is_repeat = reduction->line == reduction->last_line ||
+                           !strset_add(&reduction->files_and_lines,
+                                       text_format("%ld%s", reduction->line, reduction->file));
+    if (reduction->keeps_line_numbers || is_repeat)
+        buffer_format(reduction->reduced, "#%ld\n",
+                      reduction->line - (reduction->keeps_line_numbers ? 0 : reduction->last_line));
+    buffer_append_text(reduction->reduced, line);
+    buffer_append(reduction->reduced, "\n", 1);
+    reduction->last_file = reduction->file;
+    reduction->last_line = reduction->line;
+}
+
+/* False for a conditional of any other shape. */
+static bool reduce_line(struct reduction *reduction, const char *line)
+{
+    if (reduction->skipping) {
+        reduction->skipping = !text_equal(line, "#endif");
+        if (text_starts(line, "#if") || text_starts(line, "#el"))
+            return false;
+    } else if (text_equal(line, "#if 0")) {
+        reduction->skipping = true;
+    } else if (read_marker(reduction, line)) {
+        return true;
+    } else if (*line != '\0') {
+        keep_line(reduction, line);
+    }
+    reduction->line++;
+    return true;
+}
+
+bool nvcc_reduce_host_source(const struct step *step, const char *path, struct buffer *reduced)
+{
+    (void)step;
+    struct buffer text = {0};
+    struct reduction reduction = {.reduced = reduced, .file = "", .line = 1};
+    if (!file_read(path, FILE_READ_LIMIT, &text) || strlen(text.data) != text.size ||
+        has_raw_string(text.data))
+        return false;
+    for (const char *const *name = line_users; *name != NULL; name++)
+        reduction.keeps_line_numbers |= strstr(text.data, *name) != NULL;
+    for (char *rest = text.data; rest != NULL;)
+        if (!reduce_line(&reduction, strsep(&rest, "\n")))
+            return false;
+    return !reduction.skipping;
+}

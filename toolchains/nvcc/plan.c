@@ -1,0 +1,189 @@
+/* Asks nvcc for its plan, and links the steps by the files that pass between them. */
+#include "nvcc_plan.h"
+
+#include "path.h"
+#include "reasons.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* How a path that the user gave appears in a step's arguments. */
+static const char *const path_prefixes[] = {"", "-I", "-L", "--ident=", NULL};
+static const char *const debug_flags[] = {"-g", "-g[1-3]", "-ggdb*", "-gdwarf*", NULL};
+static const char *const hosts_without_prefix_map[] = {"nvc*", "pgc*", "xl*", NULL};
+
+static void add_input(struct plan *plan, size_t index, const char *path)
+{
+    if (plan_producer(plan, index, path) < plan->count)
+        strvec_push_unique(&plan->steps[index].inputs, path);
+}
+
+/* A name may be a whole argument or sit inside one: file=NAME, -DFILE="NAME". */
+static bool names_file(const char *word, const char *path)
+{
+    const char *found = strstr(word, path);
+    return found != NULL && (found == word || strchr("=\"", found[-1]) != NULL) &&
+           strchr(",\"", found[strlen(path)]) != NULL;
+}
+
+static void find_named_inputs(struct plan *plan, size_t index)
+{
+    struct step *step = &plan->steps[index];
+    for (const struct step *earlier = plan->steps; earlier < step; earlier++) {
+        for (size_t i = 0; i < earlier->output_count; i++) {
+            const char *path = earlier->outputs[i].path;
+            const bool is_rewritten = plan_producer(plan, index + 1, path) == index;
+            for (size_t j = 1; !is_rewritten && j < step->argv.count; j++)
+                if (names_file(step->argv.items[j], path))
+                    strvec_push_unique(&step->inputs, path);
+        }
+    }
+}
+
+/* cudafe++'s output includes the stub that cicc writes, which includes the fatbin. */
+static void find_included_inputs(struct plan *plan, size_t index)
+{
+    const struct strvec *inputs = &plan->steps[index].inputs;
+    for (size_t i = 0; i < inputs->count; i++) {
+        const char *path = inputs->items[i];
+        const struct step *producer = &plan->steps[plan_producer(plan, index, path)];
+        const char *included = NULL;
+        if (producer->kind == STEP_FRONT_END &&
+            text_equal(path, nvcc_step_value(producer, "--gen_c_file_name")))
+            included = nvcc_step_value(producer, "--stub_file_name");
+        else if (text_equal(path, nvcc_step_value(producer, "--stub_file_name")))
+            included = nvcc_step_value(producer, "--include_file_name");
+        if (included != NULL)
+            add_input(plan, index,
+                      text_format("%.*s%s", (int)(path_base(path) - path), path, included));
+    }
+}
+
+static void find_source(const struct strset *sources, struct plan *plan, size_t index)
+{
+    struct step *step = &plan->steps[index];
+    if (step->kind == STEP_DEVICE_LINK || step->kind == STEP_LINK)
+        return;
+    for (size_t i = 0; i < step->inputs.count; i++) {
+        struct step *producer = &plan->steps[plan_producer(plan, index, step->inputs.items[i])];
+        step->source = producer->source;
+        if (step->kind == STEP_DEVICE_COMPILE && producer->kind == STEP_PREPROCESS)
+            producer->arch = step->arch;
+    }
+    for (size_t i = 1; step->inputs.count == 0 && i < step->argv.count; i++) {
+        if (strset_contains(sources, step->argv.items[i])) {
+            step->source = step->argv.items[i];
+            step->reads_source = step->kind == STEP_PREPROCESS || step->kind == STEP_HOST_COMPILE;
+        }
+    }
+}
+
+static struct strset set_of(const struct strvec *items)
+{
+    struct strset set = {0};
+    for (size_t i = 0; i < items->count; i++)
+        strset_add(&set, items->items[i]);
+    return set;
+}
+
+static void relocate(const struct strset *paths, const char *base_dir, struct step *step)
+{
+    for (size_t i = 1; i < step->argv.count; i++) {
+        const char **word = &step->argv.items[i];
+        /* The source's real path, whose hash is in the module id. */
+        if (text_equal(word[-1], "--orig_src_path_name"))
+            *word = plan_relocate(base_dir, *word);
+        for (const char *const *prefix = path_prefixes; *prefix != NULL; prefix++) {
+            const char *path = text_after(*word, *prefix);
+            if (path != NULL && !text_equal(word[-1], "-D") && strset_contains(paths, path))
+                *word = text_format("%s%s", *prefix, plan_relocate(base_dir, path));
+        }
+    }
+}
+
+/* As 100 * major + minor, or 0. */
+static unsigned find_version(const struct plan *plan)
+{
+    for (const struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
+        const char *major = nvcc_step_value(step, "-D__CUDACC_VER_MAJOR__=");
+        const char *minor = nvcc_step_value(step, "-D__CUDACC_VER_MINOR__=");
+        if (major != NULL && minor != NULL)
+            return (unsigned)(100 * strtoul(major, NULL, 10) + strtoul(minor, NULL, 10));
+    }
+    return 0;
+}
+
+static void finish_steps(const struct request *request, struct plan *plan)
+{
+    const struct strset relocated = set_of(&request->relocated_paths);
+    for (size_t i = 0; i < plan->count; i++) {
+        struct step *step = &plan->steps[i];
+        if (step->kind == STEP_INTERNAL)
+            nvcc_plan_dependencies(request, plan, i);
+        if (plan->base_dir != NULL && step->kind != STEP_LINK)
+            relocate(&relocated, plan->base_dir, step);
+        /* Debug information names the generated source. */
+        if (step->kind == STEP_HOST_COMPILE && step->inputs.count > 0 &&
+            nvcc_step_matches(step, debug_flags) &&
+            !nvcc_word_matches(step->tool, hosts_without_prefix_map))
+            strvec_push(&step->argv, text_format("-fdebug-prefix-map=%s=/tmp", plan->folder));
+    }
+}
+
+const char *nvcc_plan(const struct request *request, const struct backend *backend,
+                      struct plan *plan)
+{
+    struct strvec argv = STRVEC(backend->path, "--dryrun");
+    struct buffer out = {0};
+    struct buffer text = {0};
+    strvec_extend(&argv, &request->args);
+    if (!process_succeeded(plan->ask(plan, &argv, NULL, &out, &text)))
+        return REASON_BAD_ARGUMENTS;
+    const char *reason =
+        out.size > 0 ? REASON_UNKNOWN_PLAN : nvcc_plan_read(request, buffer_text(&text), plan);
+    if (reason != NULL)
+        return reason;
+
+    const struct strset sources = set_of(&request->sources);
+    for (size_t i = 0; i < plan->count; i++) {
+        find_named_inputs(plan, i);
+        find_included_inputs(plan, i);
+        find_source(&sources, plan, i);
+    }
+    if (!nvcc_plan_name_files(request, plan))
+        return REASON_UNKNOWN_PLAN;
+    finish_steps(request, plan);
+
+    /* Someone who asks to see or keep the steps gets nvcc's. */
+    if (text_equal(request->route_reason, REASON_STEPS_ONLY))
+        plan->shortcuts = false;
+    const unsigned version = find_version(plan);
+    nvcc_plan_module_ids(plan, version);
+    if (plan->shortcuts)
+        nvcc_plan_probes(plan, version);
+    if (plan->shortcuts && plan->late_binding)
+        nvcc_plan_late_binding(plan);
+    return NULL;
+}
+
+int nvcc_report_failure(const struct request *request, const struct backend *backend,
+                        const struct step *step, struct process_exit exit, struct buffer *err)
+{
+    (void)backend;
+    int status = process_shell_status(exit);
+    /* nvcc runs each step through /bin/sh. dash reports the crash itself; bash leaves it to nvcc.
+     */
+    if (exit.how == PROCESS_SIGNALLED) {
+        const char *shell = path_real("/bin/sh");
+        if (shell != NULL && text_equal(path_base(shell), "dash")) {
+            buffer_format(err, "%s\n", strsignal(exit.code));
+        } else {
+            buffer_format(err, "nvcc error   : '%s' died due to signal %d \n", step->tool,
+                          exit.code);
+            status = exit.code;
+        }
+    }
+    if (arguments_last(&request->arguments, "--verbose") != NULL)
+        buffer_format(err, "# --error 0x%x --\n", (unsigned)status);
+    return status;
+}

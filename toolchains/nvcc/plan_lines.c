@@ -1,0 +1,229 @@
+/* Reads what `nvcc --dryrun` prints. Files are found by the options that name them, never by
+ * position, which differs between releases. */
+#include "arena.h"
+#include "nvcc_plan.h"
+#include "path.h"
+#include "reasons.h"
+#include "shell_line.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#define LINE_MARK "#$ "
+#define FILTER_LINE "-- Filter Dependencies --"
+
+static const struct tool {
+    const char *name;
+    enum step_kind kind;
+    const char *arch_option;
+} tools[] = {
+    {"cudafe++", STEP_FRONT_END, NULL},        {"cicc", STEP_DEVICE_COMPILE, "-arch"},
+    {"ptxas", STEP_DEVICE_ASSEMBLE, "-arch="}, {"fatbinary", STEP_FATBIN, NULL},
+    {"nvlink", STEP_DEVICE_LINK, "--arch="},
+};
+
+/* A host tool may have any name, so it is known by two words that nvcc gives it. */
+static const struct host_mark {
+    const char *word;
+    const char *next_word;
+    enum step_kind kind;
+} host_marks[] = {
+    {"-E", "-x", STEP_PREPROCESS},
+    {"-c", "-x", STEP_HOST_COMPILE},
+    {"-Wl,--start-group", NULL, STEP_LINK},
+};
+
+static const struct output_option {
+    const char *option;
+    const char *only_with; /* otherwise it names an input */
+    enum step_kind kind;   /* STEP_KIND_COUNT for all */
+    bool discarded;
+    bool names_folder;
+} output_options[] = {
+    {"-o", NULL, STEP_KIND_COUNT, false, false},
+    {"--module_id_file_name", "--gen_module_id_file", STEP_KIND_COUNT, false, false},
+    {"--gen_c_file_name", NULL, STEP_FRONT_END, false, false},
+    {"--gen_c_file_name", NULL, STEP_DEVICE_COMPILE, true, false},
+    {"--gen_device_file_name", NULL, STEP_DEVICE_COMPILE, true, false},
+    {"--stub_file_name", NULL, STEP_DEVICE_COMPILE, false, true},
+    {"-olto", NULL, STEP_DEVICE_COMPILE, false, false},
+    {"--create=", NULL, STEP_FATBIN, false, false},
+    {"--embedded-fatbin=", NULL, STEP_FATBIN, false, false},
+    {"--register-link-binaries=", NULL, STEP_DEVICE_LINK, false, false},
+};
+
+struct reader {
+    const struct request *request;
+    struct plan *plan;
+    struct strvec env;
+    bool verbose;
+    struct buffer banner; /* the lines since the last step */
+};
+
+const char *nvcc_step_value(const struct step *step, const char *option)
+{
+    const bool joined = text_ends(option, "=");
+    for (size_t i = step->argv.count; i-- > 1;) {
+        if (joined && text_starts(step->argv.items[i], option))
+            return step->argv.items[i] + strlen(option);
+        if (text_equal(step->argv.items[i], option))
+            return step->argv.items[i + 1];
+    }
+    return NULL;
+}
+
+bool nvcc_word_matches(const char *word, const char *const *patterns)
+{
+    while (*patterns != NULL && fnmatch(*patterns, word, 0) != 0)
+        patterns++;
+    return *patterns != NULL;
+}
+
+bool nvcc_step_matches(const struct step *step, const char *const *patterns)
+{
+    for (size_t i = 1; i < step->argv.count; i++)
+        if (nvcc_word_matches(step->argv.items[i], patterns))
+            return true;
+    return false;
+}
+
+static struct step *add_step(struct reader *reader, enum step_kind kind)
+{
+    struct step *step = plan_insert(reader->plan, reader->plan->count, kind);
+    if (reader->verbose)
+        step->banner = reader->banner.data;
+    reader->banner = (struct buffer){0};
+    return step;
+}
+
+static bool classify_tool(struct step *step)
+{
+    for (const struct tool *tool = tools; tool < tools + COUNT_OF(tools); tool++) {
+        if (!text_equal(step->tool, tool->name))
+            continue;
+        step->kind = tool->kind;
+        step->arch = tool->arch_option == NULL ? NULL : nvcc_step_value(step, tool->arch_option);
+        step->argv.items[0] =
+            path_find_program(step->argv.items[0], process_variable(&step->env, "PATH"));
+        return step->argv.items[0] != NULL;
+    }
+    for (size_t i = 1; i < step->argv.count; i++) {
+        for (const struct host_mark *mark = host_marks; mark < host_marks + COUNT_OF(host_marks);
+             mark++) {
+            if (text_equal(step->argv.items[i], mark->word) &&
+                (mark->next_word == NULL || text_equal(step->argv.items[i + 1], mark->next_word))) {
+                step->kind = mark->kind;
+                return true;
+            }
+        }
+    }
+    /* The archiver adds to a library that exists, so it works in place, with no declared output. */
+    step->kind = STEP_LINK;
+    return text_equal(step->argv.items[1], "cr");
+}
+
+static void declare_outputs(struct step *step)
+{
+    for (size_t i = 0; i < COUNT_OF(output_options); i++) {
+        const struct output_option *row = &output_options[i];
+        const char *path = nvcc_step_value(step, row->option);
+        if (path == NULL || (row->kind != STEP_KIND_COUNT && row->kind != step->kind) ||
+            (row->only_with != NULL && !strvec_contains(&step->argv, row->only_with)))
+            continue;
+        struct step_output *output = step_add_output(step, path, NULL);
+        output->discarded = row->discarded;
+        output->names_folder = row->names_folder;
+    }
+}
+
+/* nvcc has the shell ask the host compiler for the archiver: "`gcc -print-prog-name=ar`" cr ... */
+static const char *substitute_archiver(const struct reader *reader, const char *text)
+{
+    const char *end = strstr(text, " -print-prog-name=ar`\"");
+    struct shell_line question;
+    struct buffer answer = {0};
+    if (end == NULL || !text_starts(text, "\"`") ||
+        !shell_line_parse(text_slice(text + 2, strcspn(text + 2, "`")), &reader->env, &question) ||
+        !process_succeeded(reader->plan->ask(reader->plan, &question.words, &reader->env, &answer,
+                                             &(struct buffer){0})))
+        return text;
+    const char *archiver = text_slice(buffer_text(&answer), strcspn(buffer_text(&answer), "\n"));
+    return text_format("%s%s", text_shell_quote(archiver), strchr(end, '"') + 1);
+}
+
+static const char *read_command(struct reader *reader, const char *text)
+{
+    struct shell_line line;
+    if (!shell_line_parse(substitute_archiver(reader, text), &reader->env, &line))
+        return REASON_UNKNOWN_PLAN;
+    /* With --threads nvcc collects each step's output in files, as we do by other means. */
+    for (size_t i = 0; i < line.redirections.count; i++)
+        if (fnmatch("*/tmpxft_*_std[oe][ur][tr]", line.redirections.items[i], 0) != 0)
+            return REASON_UNKNOWN_PLAN;
+    for (size_t i = 0; i < line.variables.count; i++)
+        strvec_push_unique(&reader->plan->variables, line.variables.items[i]);
+
+    struct step *step = add_step(reader, STEP_WHOLE);
+    step->argv = line.words;
+    step->env = strvec_copy(&reader->env);
+    step->tool = path_base(line.words.items[0]);
+    if (!classify_tool(step))
+        return REASON_UNKNOWN_PLAN;
+    step->uncached = step->kind == STEP_LINK;
+    declare_outputs(step);
+    const bool is_host_compiler = step->kind == STEP_PREPROCESS || step->kind == STEP_HOST_COMPILE;
+    for (size_t i = 1; is_host_compiler && i < step->argv.count; i++)
+        if (toolchain_flag_has_side_files(step->argv.items[i]))
+            return REASON_SIDE_OUTPUT;
+    return NULL;
+}
+
+/* nvcc deletes a by-product of the step before. */
+static const char *read_removal(struct reader *reader, const char *path)
+{
+    struct plan *plan = reader->plan;
+    if (plan->count == 0 || !text_starts(path_base(path), "tmpxft_"))
+        return REASON_UNKNOWN_PLAN;
+    if (plan_producer(plan, plan->count, path) == plan->count)
+        step_add_output(&plan->steps[plan->count - 1], path, NULL)->discarded = true;
+    return NULL;
+}
+
+static const char *read_line(struct reader *reader, const char *line)
+{
+    const char *text = text_after(line, LINE_MARK);
+    if (text == NULL) {
+        buffer_format(&reader->plan->preamble, "%s\n", line);
+        return NULL;
+    }
+    buffer_format(&reader->banner, "%s\n", line);
+    const size_t name_length = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
+    if (name_length > 0 && text[name_length] == '=') {
+        strvec_push(&reader->env, text);
+        return NULL;
+    }
+    if (text_starts(text, "rm "))
+        return read_removal(reader, text + strlen("rm "));
+    const char *rest = text_after(text, FILTER_LINE);
+    if (rest == NULL)
+        return read_command(reader, text);
+    struct step *step = add_step(reader, STEP_INTERNAL);
+    step->tool = "dependencies";
+    if (text_starts(rest, " > "))
+        step_add_output(step, rest + strlen(" > "), NULL);
+    return *rest == '\0' || step->output_count > 0 ? NULL : REASON_UNKNOWN_PLAN;
+}
+
+const char *nvcc_plan_read(const struct request *request, const char *text, struct plan *plan)
+{
+    struct reader reader = {.request = request, .plan = plan};
+    reader.verbose = arguments_last(&request->arguments, "--verbose") != NULL;
+    while (*text != '\0') {
+        const size_t length = strcspn(text, "\n");
+        const char *reason = read_line(&reader, text_slice(text, length));
+        if (reason != NULL)
+            return reason;
+        text += length + (text[length] == '\n');
+    }
+    return plan->count == 0 ? REASON_UNKNOWN_PLAN : NULL;
+}
