@@ -11,7 +11,8 @@
 #include <string.h>
 #include <strings.h>
 
-#define BLANKS " \t\r\f"
+#define BLANKS " \t\f"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 struct expansion {
     struct config_file *file;
@@ -180,6 +181,9 @@ static const char *scan(struct scanner *scanner)
             scanner->next++;
         } else if (strchr(BLANKS, *next) != NULL) {
             copy(scanner, 1);
+        } else if (text_starts(next, NO_BREAK_SPACE)) {
+            buffer_append_text(&scanner->out->text, " ");
+            scanner->next += strlen(NO_BREAK_SPACE);
         } else if (*next == '#' || text_starts(next, "//")) {
             scanner->next += strcspn(next, "\n");
         } else if (text_starts(next, "/*")) {
@@ -210,6 +214,7 @@ static const char *expand_file(struct expansion *out, const char *path, const ch
     if (strlen(text) != contents.size)
         return text_format("%s:1: this is UTF-16 or not text; save it as UTF-8", path);
 
+    text = text_replace(text_replace(text, "\r\n", "\n"), "\r", "\n");
     const char *after_mark = text_after(text, "\xef\xbb\xbf");
     struct scanner scanner = {out, {path, 1}, after_mark == NULL ? text : after_mark};
     strvec_push(&out->open_files, path);

@@ -98,6 +98,7 @@ static void files_are_read_as_people_save_them(void **state)
     static const char *const texts[] = {
         "max_size = \"5G\";\ndir = \"/caché dir\";\n",
         "\xef\xbb\xbfmax_size = \"5G\";\r\ndir = \"/caché dir/\";\r\n",
+        "# old Mac\rmax_size\u00a0=\u00a0\"5G\";\rdir = \"/caché dir\";\r",
         "max_size=\"5 GB\"\ndir:\"/caché dir\"\n# no last newline",
         "/* \" @include\n*/ max_size = \"5G\"; // \"\n\tdir = \"/caché \" \"dir\"",
         "max_size = \"5G\"; verify = false dir = \"/./caché dir\";",
