@@ -131,6 +131,15 @@ install_conda() {
   rmdir "$folder.partial"
 }
 
+install_pytorch() {
+  local folder=$TOOLCHAINS/torch
+  [ ! -x "$folder/bin/torchrun" ] || return 0
+  say "Installing PyTorch, about 5 GB, in $folder"
+  python3 -m venv "$folder"
+  # This release is built for the tested toolkit.
+  "$folder/bin/pip" install --quiet --no-compile 'torch==2.11.*' setuptools numpy
+}
+
 setup_build() {
   install_packages "${BUILD_PACKAGES[@]}"
   find_toolkit
@@ -153,6 +162,7 @@ setup_full_tests() {
   install_conda clang18 clangxx=18
   install_conda seaweedfs seaweedfs
   install_wheels wheels-newest "${TOOLKIT_WHEELS[@]/%/==13.*}"
+  install_pytorch
 }
 
 setup_lint() {

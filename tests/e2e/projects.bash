@@ -90,3 +90,12 @@ check_meson() {
 toolkit_root() {
   realpath "$("$1" --dryrun -c unused.cu 2>&1 | sed -n 's/^#\$ INCLUDES="-I\([^"]*\)".*/\1/p')/.."
 }
+
+# shown PAGE NUMBER|TEXT: the page's code block with that number, or the first with that text.
+shown() {
+  wanted=$2 awk '
+    /^```/ && inside && (count == ENVIRON["wanted"] || found) { printf "%s", block; exit }
+    /^```/ { inside = !inside; count += inside; block = ""; next }
+    inside { block = block $0 "\n"; found += ENVIRON["wanted"] ~ /[a-z]/ && index($0, ENVIRON["wanted"]) }
+  ' "$ROOT/$1"
+}
