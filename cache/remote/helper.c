@@ -16,7 +16,8 @@ int remote_helper_main(const struct strvec *args)
     if ((text_equal(mode, "upload") || text_equal(mode, "check")) && args->count == 3) {
         signal(SIGCHLD, SIG_DFL);
         remote.read_only = text_equal(mode, "check");
-        queue_run_uploader(&remote, args->items[1], STDIN_FILENO, strtoull(args->items[2], NULL, 10));
+        queue_run_uploader(&remote, args->items[1], STDIN_FILENO,
+                           strtoull(args->items[2], NULL, 10));
         return EXIT_SUCCESS;
     }
     text_notify("cudacc-remote is run by cudacc; see `cudacc help flush`");

@@ -115,7 +115,8 @@ static struct transfer judge(const struct exchange *exchange, const char *code)
 {
     const long status = exchange->status;
     const bool is_get = exchange->upload < 0;
-    const char *problem = text_format("HTTP status %ld%s%s", status, *code == '\0' ? "" : " ", code);
+    const char *problem =
+        text_format("HTTP status %ld%s%s", status, *code == '\0' ? "" : " ", code);
     if (is_get ? status == 200 : status / 100 == 2)
         return (struct transfer){TRANSFER_DONE, NULL};
     if (is_get && status == STATUS_NOT_FOUND && !text_equal(code, "NoSuchBucket"))
@@ -126,7 +127,7 @@ static struct transfer judge(const struct exchange *exchange, const char *code)
 }
 
 static struct transfer http_transfer(const struct location *location, const char *name, int fd,
-                                size_t size)
+                                     size_t size)
 {
     struct exchange exchange = {.upload = fd, .upload_size = size};
     if (*location->authority == '\0')
@@ -139,7 +140,8 @@ static struct transfer http_transfer(const struct location *location, const char
         curl_easy_setopt(connection, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
         curl_easy_setopt(connection, CURLOPT_XOAUTH2_BEARER, location->token);
     } else if (location->user != NULL || location->password != NULL) {
-        curl_easy_setopt(connection, CURLOPT_USERNAME, location->user == NULL ? "" : location->user);
+        curl_easy_setopt(connection, CURLOPT_USERNAME,
+                         location->user == NULL ? "" : location->user);
         curl_easy_setopt(connection, CURLOPT_PASSWORD, location->password);
     }
     const char *problem = perform(&exchange);
@@ -206,11 +208,12 @@ static const char *s3_error_code(const struct exchange *exchange)
 }
 
 static struct transfer s3_transfer(const struct location *location, const char *name, int fd,
-                              size_t size)
+                                   size_t size)
 {
     const char *endpoint =
         s3_setting(location, "endpoint", "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL");
-    if (endpoint == NULL || !(text_starts(endpoint, "https://") || text_starts(endpoint, "http://")))
+    if (endpoint == NULL ||
+        !(text_starts(endpoint, "https://") || text_starts(endpoint, "http://")))
         return (struct transfer){TRANSFER_FAILED, "name the service's https:// URL in "
                                                   "AWS_ENDPOINT_URL, or add ?endpoint=URL"};
     if (*location->authority == '\0')

@@ -26,8 +26,8 @@ enum {
 void queue_add(const char *folder, struct digest key, const char *path)
 {
     const char *queue = path_join(folder, "queue");
-    const char *name =
-        text_format("%0*" PRIu64 "%s", TIME_DIGITS, (uint64_t)(process_clock() * 1e6), hash_hex(key));
+    const char *name = text_format("%0*" PRIu64 "%s", TIME_DIGITS,
+                                   (uint64_t)(process_clock() * 1e6), hash_hex(key));
     if (!file_make_folders(queue, 0700) || !atomic_file_copy(path, path_join(queue, name)))
         health_note_loss(folder, text_format("cannot write to %s: %s", queue, strerror(errno)));
 }
@@ -97,7 +97,8 @@ static bool send_lane(const struct remote *remote, const char *folder, const str
     return sent;
 }
 
-/* A far server takes a round trip for each entry, so a long queue is sent on several connections. */
+/* A far server takes a round trip for each entry, so a long queue is sent on several connections.
+ */
 static bool send_queue(const struct remote *remote, const char *folder)
 {
     struct arena_block *mark = arena_mark();
@@ -172,7 +173,8 @@ bool queue_start_uploader(const struct store *store, const char *folder)
     const struct strvec args = STRVEC(store->remote->read_only ? "check" : "upload", folder,
                                       text_format("%" PRIu64, limit));
     const int lock = open(path_join(folder, "lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    const bool is_running = lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    const bool is_running =
+        lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     const bool started = is_running || (lock >= 0 && detach(store->remote, &args, lock));
     if (lock >= 0)
         close(lock);

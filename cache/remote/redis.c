@@ -31,7 +31,8 @@ static struct {
 static const char *tls_connect(const struct location *location, const char *host, int port)
 {
     static char message[CURL_ERROR_SIZE];
-    const char *url = text_format(strchr(host, ':') ? "https://[%s]:%d" : "https://%s:%d", host, port);
+    const char *url =
+        text_format(strchr(host, ':') ? "https://[%s]:%d" : "https://%s:%d", host, port);
     server.tls = curl_easy_init();
     curl_easy_setopt(server.tls, CURLOPT_URL, url);
     curl_easy_setopt(server.tls, CURLOPT_CONNECT_ONLY, 1L);
@@ -99,7 +100,8 @@ static bool send_command(const struct strvec *words, const struct buffer *value)
     const long long size = redisFormatCommandArgv(&command, (int)all.count, all.items, sizes);
     long long sent = 0;
     for (ssize_t count = 1; sent < size && count > 0; sent += count > 0 ? count : 0) {
-        const long long part = size - sent < MESSAGE_MAX_CONTENTS ? size - sent : MESSAGE_MAX_CONTENTS;
+        const long long part =
+            size - sent < MESSAGE_MAX_CONTENTS ? size - sent : MESSAGE_MAX_CONTENTS;
         count = move(POLLOUT, command + sent, (size_t)part);
         if (value != NULL)
             serve_progress((uint64_t)sent);
@@ -156,7 +158,8 @@ static const char *open_socket(const struct location *location)
 {
     const char *authority = location->authority;
     const char *colon = text_ends(authority, "]") ? NULL : strrchr(authority, ':');
-    const char *host = colon == NULL ? authority : text_slice(authority, (size_t)(colon - authority));
+    const char *host =
+        colon == NULL ? authority : text_slice(authority, (size_t)(colon - authority));
     const char *digits = colon == NULL ? DEFAULT_PORT : colon + 1;
     const long port = digits[strspn(digits, DIGITS)] == '\0' ? strtol(digits, NULL, 10) : 0;
     if (*host == '[' && text_ends(host, "]"))
@@ -180,9 +183,9 @@ static const char *connect_server(const struct location *location)
     const char *problem = open_socket(location);
     server.reader = redisReaderCreate();
     if (problem == NULL && location->password != NULL)
-        problem = expect_ok(location->user == NULL
-                                ? STRVEC("AUTH", location->password)
-                                : STRVEC("AUTH", location->user, location->password));
+        problem =
+            expect_ok(location->user == NULL ? STRVEC("AUTH", location->password)
+                                             : STRVEC("AUTH", location->user, location->password));
     if (problem == NULL && *database != '\0')
         problem = expect_ok(STRVEC("SELECT", database));
     return problem;

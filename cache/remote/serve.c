@@ -79,8 +79,9 @@ static const char *choose_protocol(const struct location *location, const struct
         if (!text_equal(schemes[i].name, location->scheme))
             continue;
         *chosen = schemes[i].protocol;
-        return *chosen != NULL ? NULL
-                               : text_format("this cudacc was built without %s", schemes[i].library);
+        return *chosen != NULL
+                   ? NULL
+                   : text_format("this cudacc was built without %s", schemes[i].library);
     }
     return text_format("the scheme is not one of %s", strvec_join(&known, ", "));
 }

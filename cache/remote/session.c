@@ -154,7 +154,8 @@ static struct transfer await_transfer(double timeout, double patience, int fd)
     uint64_t received = 0;
     uint64_t moved = 0;
     struct message message;
-    while (receive_by(started + patience * (timeout + (double)moved / SLOWEST_BYTES_PER_SECOND), &message)) {
+    while (receive_by(started + patience * (timeout + (double)moved / SLOWEST_BYTES_PER_SECOND),
+                      &message)) {
         if (message.kind == MESSAGE_END)
             return (struct transfer){(enum transfer_status)message.contents[0],
                                      text_format("%s", message.contents + 1)};
@@ -171,8 +172,9 @@ static struct transfer await_transfer(double timeout, double patience, int fd)
     }
     if (errno != ETIMEDOUT)
         return give_up_on_helper();
-    return give_up(TRANSFER_TIMED_OUT,
-                   moved == 0 ? text_format("no answer in %g s", patience * timeout) : "it is too slow");
+    return give_up(TRANSFER_TIMED_OUT, moved == 0
+                                           ? text_format("no answer in %g s", patience * timeout)
+                                           : "it is too slow");
 }
 
 static struct transfer request(const struct remote *remote, struct digest key, const char *path,
@@ -182,7 +184,8 @@ static struct transfer request(const struct remote *remote, struct digest key, c
     buffer_append(&contents, key.bytes, sizeof key.bytes);
     buffer_append_text(&contents, path == NULL ? "" : path);
     const enum message_kind kind = path == NULL ? MESSAGE_GET : MESSAGE_PUT;
-    if (!connect_helper(remote) || !message_send(session.socket, kind, contents.data, contents.size))
+    if (!connect_helper(remote) ||
+        !message_send(session.socket, kind, contents.data, contents.size))
         return give_up_on_helper();
     const double timeout =
         remote->timeout_seconds > 0 ? remote->timeout_seconds : DEFAULT_TIMEOUT_SECONDS;

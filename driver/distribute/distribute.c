@@ -92,7 +92,8 @@ static const char *describe_failure(struct process_exit exit, const struct buffe
     char *line = text_slice(text, strcspn(text, "\n"));
     for (char *byte = line; *byte != '\0'; byte++)
         *byte = iscntrl((unsigned char)*byte) ? '?' : *byte;
-    return *line != '\0' ? line : text_format("it ended with status %d", process_shell_status(exit));
+    return *line != '\0' ? line
+                         : text_format("it ended with status %d", process_shell_status(exit));
 }
 
 static void note_failure(const struct job *job, const char *cause)
@@ -121,7 +122,8 @@ bool distribute_step(const struct job *job, const struct plan *plan, const struc
     if (draw_up(job, plan, step, &tool_files, &order) &&
         order_write(shipment.order_path, &order, &id)) {
         const struct process_exit exit = engine_find(job->config.distribute)->carry(&shipment);
-        if (!process_succeeded(exit) || !reply_read(shipment.reply_path, id, &reply, &order.outputs)) {
+        if (!process_succeeded(exit) ||
+            !reply_read(shipment.reply_path, id, &reply, &order.outputs)) {
             reply.succeeded = false;
             if (exit.how != PROCESS_INTERRUPTED)
                 note_failure(job, describe_failure(exit, &shipment.complaints));

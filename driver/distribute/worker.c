@@ -28,7 +28,8 @@ static bool has_digests(const struct strvec *files, const struct strvec *digests
     bool same = files->count > 0 && files->count == digests->count;
     for (size_t i = 0; same && i < files->count; i++) {
         struct digest digest;
-        same = hash_file(files->items[i], &digest) && text_equal(hash_hex(digest), digests->items[i]);
+        same =
+            hash_file(files->items[i], &digest) && text_equal(hash_hex(digest), digests->items[i]);
     }
     return same;
 }
@@ -136,7 +137,8 @@ static const char *carry_out(const struct task *task, int reply_fd)
                       restore_folder(task, &reply.err);
     for (size_t i = 0; i < task->outputs.count; i++)
         reply.succeeded = reply.succeeded && restore_output(task, task->outputs.items[i]);
-    return reply_write(reply_fd, task->id, &reply, &task->outputs) ? NULL : "cannot write the reply";
+    return reply_write(reply_fd, task->id, &reply, &task->outputs) ? NULL
+                                                                   : "cannot write the reply";
 }
 
 static const char *serve(const char *scratch, int order_fd, int reply_fd)

@@ -128,7 +128,8 @@ static void arguments_that_reach_outside_are_refused(void **state)
         {"cicc", "--error_output /plan/log", "--error_output"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_string_equal(moved(cases[i][0], cases[i][1]), text_format("refused %s", cases[i][2]));
+        assert_string_equal(moved(cases[i][0], cases[i][1]),
+                            text_format("refused %s", cases[i][2]));
 }
 
 int main(void)

@@ -139,7 +139,8 @@ struct portable_tool portable_tool_in(const char *toolkit, const char *name)
     for (size_t i = 0; i < places.count; i++) {
         const char *program = path_real(text_format("%s/%s/%s", toolkit, places.items[i], name));
         if (program != NULL && file_is_executable(program))
-            return tool_at(name, program, path_join(path_folder(path_folder(program)), "libdevice"));
+            return tool_at(name, program,
+                           path_join(path_folder(path_folder(program)), "libdevice"));
     }
     return (struct portable_tool){0};
 }

@@ -110,14 +110,16 @@ static const char *move_value(enum operand operand, const char *value, const cha
 const char *portable_move_arguments(const char *tool, const struct strvec *args, const char *from,
                                     const char *to, struct strvec *moved)
 {
-    const struct portable_options *options = text_equal(tool, "cicc") ? cicc_options : ptxas_options;
+    const struct portable_options *options =
+        text_equal(tool, "cicc") ? cicc_options : ptxas_options;
     for (size_t i = 0; i < args->count; i++) {
         const char *argument = args->items[i];
         const char *value = argument;
         enum operand operand = PATH;
         if (*argument == '-') {
             const struct portable_options *option = find_option(options, argument, &value);
-            if (option == NULL || (option->operand != NONE && value == NULL && i + 1 == args->count))
+            if (option == NULL ||
+                (option->operand != NONE && value == NULL && i + 1 == args->count))
                 return argument;
             operand = option->operand;
             if (value == NULL) {
