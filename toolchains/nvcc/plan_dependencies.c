@@ -7,9 +7,16 @@
 
 struct rule {
     const char *target;
+    const char *source;
     bool omits_system_headers;
     bool adds_phony_targets;
 };
+
+static void add_file(struct strset *seen, struct strvec *files, const char *name)
+{
+    if (strset_add(seen, name))
+        strvec_push(files, text_replace(name, " ", "\\ "));
+}
 
 /* False for a name with escapes, which is left to nvcc. */
 static bool find_files(const struct rule *rule, const char *text, struct strset *seen,
@@ -28,8 +35,7 @@ static bool find_files(const struct rule *rule, const char *text, struct strset 
         /* With -g, a name that ends in two slashes is the working folder. */
         if (name[0] == '<' || text_ends(name, "//") || (is_system && rule->omits_system_headers))
             continue;
-        if (strset_add(seen, name))
-            strvec_push(files, text_replace(name, " ", "\\ "));
+        add_file(seen, files, name);
     }
     return true;
 }
@@ -40,14 +46,15 @@ static enum step_verdict write_rule(const struct step *step, struct buffer *out)
     struct strset seen = {0};
     struct strvec files = {0};
     struct buffer text = {0};
+    if (step->inputs.count == 0)
+        return STEP_REFUTED;
+    add_file(&seen, &files, rule->source);
     for (size_t i = 0; i < step->inputs.count; i++) {
         text.size = 0;
         if (!file_read(step->inputs.items[i], FILE_READ_LIMIT, &text) ||
             !find_files(rule, text.data, &seen, &files))
             return STEP_REFUTED;
     }
-    if (files.count == 0)
-        return STEP_REFUTED;
 
     struct buffer written = {0};
     struct buffer *sink = step->output_count == 0 ? out : &written;
@@ -57,6 +64,13 @@ static enum step_verdict write_rule(const struct step *step, struct buffer *out)
     return sink == out || file_write(step->outputs[0].path, written.data, written.size)
                ? STEP_HOLDS
                : STEP_REFUTED;
+}
+
+static const char *as_relocated(const struct request *request, const struct plan *plan,
+                                const char *path)
+{
+    return strvec_contains(&request->relocated_paths, path) ? plan_relocate(plan->base_dir, path)
+                                                            : path;
 }
 
 void nvcc_plan_dependencies(const struct request *request, struct plan *plan, size_t index)
@@ -74,9 +88,8 @@ void nvcc_plan_dependencies(const struct request *request, struct plan *plan, si
             text_equal(earlier->source, step->source))
             strvec_push(&step->inputs, earlier->outputs[0].path);
 
-    rule->target = nvcc_dependency_target(request, step->source);
-    if (strvec_contains(&request->relocated_paths, rule->target))
-        rule->target = plan_relocate(plan->base_dir, rule->target);
+    rule->target = as_relocated(request, plan, nvcc_dependency_target(request, step->source));
+    rule->source = as_relocated(request, plan, step->source);
     rule->omits_system_headers =
         arguments_last(arguments, "--generate-nonsystem-dependencies") != NULL ||
         arguments_last(arguments, "--generate-nonsystem-dependencies-with-compile") != NULL;
