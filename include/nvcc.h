@@ -9,6 +9,8 @@
 
 extern const struct option nvcc_options[];
 extern const size_t nvcc_option_count;
+extern const struct option_table nvcc_option_table;
+extern const struct rendering_table nvcc_renderings;
 
 /* Splits the text of an options file or of NVCC_APPEND_FLAGS. False for a stray quote. */
 bool nvcc_split_words(const char *text, struct strvec *words);
@@ -23,5 +25,14 @@ const char *nvcc_plan(const struct request *request, const struct backend *backe
                       struct plan *plan);
 int nvcc_report_failure(const struct request *request, const struct backend *backend,
                         const struct step *step, struct process_exit exit, struct buffer *err);
+
+/* The operations of struct toolchain that have to do with translation. */
+void nvcc_describe(const struct request *request, struct intent *intent);
+const char *nvcc_banner(const struct backend *backend);
+void nvcc_narrate(const struct backend *backend, const struct plan *plan, struct buffer *text);
+void nvcc_check(struct intent *intent);
+void nvcc_render(const struct backend *backend, struct plan *plan);
+/* Appends the macros by which code knows nvcc and its version. */
+void nvcc_add_version_macros(const struct toolkit_facts *facts, struct strvec *argv);
 
 #endif

@@ -8,6 +8,9 @@ enum option_form {
     OPTION_FLAG,  /* no value */
     OPTION_VALUE, /* one value */
     OPTION_LIST,  /* comma-separated values */
+    /* Only in the dialects that follow gcc, where a VALUE may be either of these. */
+    OPTION_ATTACHED, /* the rest of the word, which may be nothing */
+    OPTION_SEPARATE, /* the next word */
 };
 
 /* What an option means to the cache. With none of these it is simply part of the key. */
@@ -25,6 +28,19 @@ struct option {
     const char *short_name;
     enum option_form form;
     unsigned traits;
+    /* For other backends: the phrases that it stands for (intent_state), "" or NULL. */
+    const char *means;
+    const char *why; /* the reason for "" or NULL */
+};
+
+/* The last two columns of a row. */
+#define MEANS(phrases) phrases, NULL
+#define HARMLESS(why) "", why
+#define NOT_PORTABLE(why) NULL, why
+
+struct option_table {
+    const struct option *rows;
+    size_t count;
 };
 
 /* One option or input file of a command line. */

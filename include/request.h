@@ -35,6 +35,7 @@ struct request {
     struct strvec relocated_paths;
     /* Options files whose whole meaning is in key_words, so that their bytes need not match. */
     struct strvec expanded_files;
+    struct strvec run_after; /* the command that replaces this process after success, if any */
     unsigned threads; /* steps to run at once, if the user said; else 0 */
 };
 

@@ -2,14 +2,27 @@
 #ifndef CUDACC_TOOLCHAIN_H
 #define CUDACC_TOOLCHAIN_H
 
+#include "intent.h"
 #include "request.h"
 #include "step.h"
+#include "toolkit.h"
 
 /* An installed compiler, chosen to carry out a request. */
 struct backend {
     const struct toolchain *toolchain;
     const char *path;        /* as it must be run; its contents are observed, not trusted */
     struct strvec key_words; /* anything else about the choice that can change outputs */
+
+    /* The toolkit that it is paired with; NULL when it is left to find its own. */
+    const struct toolkit *toolkit;
+    const struct intent *intent; /* the request in neutral terms, if it is in another's dialect */
+    const char *cache_dir;       /* as in the query */
+};
+
+struct backend_list {
+    struct backend *items;
+    size_t count;
+    size_t capacity;
 };
 
 /* The settings that bear on the choice. */
@@ -35,9 +48,39 @@ struct toolchain {
      * status that it would exit with. */
     int (*report_failure)(const struct request *request, const struct backend *backend,
                           const struct step *step, struct process_exit exit, struct buffer *err);
+
+    /* As a dialect that is translated. */
+    const struct option_table *options;
+    void (*describe)(const struct request *request, struct intent *intent);
+    /* What the compiler would answer to --version, were `backend` that compiler. */
+    const char *(*banner)(const struct backend *backend);
+    /* Appends what it would print of its steps when asked to. NULL for a line a step. */
+    void (*narrate)(const struct backend *backend, const struct plan *plan, struct buffer *text);
+
+    /* As the backend for another dialect. */
+    const struct rendering_table *renderings;
+    /* Refuses, in the intent, combinations of terms that the table lets through. */
+    void (*check)(struct intent *intent);
+    /* Appends the commands for backend->intent, as a user would type them. */
+    void (*render)(const struct backend *backend, struct plan *plan);
+
+    /* As something installed. */
+    const char *program; /* its name on PATH */
+    /* The paths at which it is, best first. Unless `all` are wanted, it may stop at one. */
+    struct strvec (*find)(const struct backend_query *query, bool all);
+    /* Pairs the backend with a toolkit. Returns NULL, or why it cannot be used. */
+    const char *(*equip)(const struct request *request, const struct backend_query *query,
+                         struct backend *backend);
+    /* Such as "13.0.88"; NULL when it does not run, or is another program of the same name. */
+    const char *(*version)(const struct backend *backend);
+    const char *caveat; /* what `cudacc doctor` must say of it, or NULL */
 };
 
 extern const struct toolchain nvcc_toolchain;
+extern const struct toolchain clang_toolchain;
+extern const struct toolchain nvhpc_toolchain;
+/* Best first, NULL-terminated. */
+extern const struct toolchain *const toolchains[];
 
 /* The kind of compiler that a program's name or path suggests, or NULL. */
 const struct toolchain *toolchain_for_program(const char *program);
@@ -48,6 +91,20 @@ const struct toolchain *toolchain_for_arguments(const struct strvec *args);
  * it starts no process. Returns NULL, or a message that says where it looked. */
 const char *backend_choose(struct request *request, const struct backend_query *query,
                            struct backend *backend);
+/* Every compiler that can be found, best first. They are not yet ready for a request. */
+struct backend_list backend_list_installed(const struct backend_query *query);
+/* Makes one of those ready to plan the request. Returns NULL, or why it refuses. */
+const char *backend_prepare(const struct request *request, const struct backend_query *query,
+                            struct backend *backend);
+/* The other compilers that would compute the same answers from the request, best first and ready.
+ * `refusals`, unless NULL, gets a line for each one that is left out. */
+struct backend_list backend_alternatives(const struct request *request,
+                                         const struct backend_query *query,
+                                         const struct backend *current, struct strvec *refusals);
+/* "clang 22.1.8" */
+const char *backend_title(const struct backend *backend, const struct backend_query *query);
+/* Where compilers were looked for and what to install, as lines for people. */
+const char *backend_search_advice(void);
 
 /* The compilers that outer calls of cudacc are running, as a PATH-like list. When it is set, this
  * call came back through a wrapper: it must choose none of them, and just runs its choice. */

@@ -1,43 +1,225 @@
-#include "file.h"
+/* Choosing the compiler for a request. */
+#include "arena.h"
+#include "discovery.h"
 #include "path.h"
 #include "toolchain.h"
+#include "translation.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-/* Links to these would only call the next nvcc on PATH, which may be cudacc again. */
-static const char *const launchers[] = {"cudacc", "ccache", "sccache", NULL};
-
-static bool is_compiler(const char *path)
+const char *backend_search_advice(void)
 {
-    if (!file_is_executable(path))
-        return false;
-    const char *real = path_real(path);
-    const struct strvec skipped = strvec_from(launchers);
-    const struct strvec chain = path_list(getenv(BACKEND_CHAIN_VARIABLE));
-    return real != NULL && !text_equal(real, path_self()) &&
-           !strvec_contains(&skipped, path_base(real)) && !strvec_contains(&chain, path);
+    return "Looked for nvcc, clang++, clang++-NN and nvc++ on PATH, under CUDA_HOME, CUDA_PATH,\n"
+           "CONDA_PREFIX, VIRTUAL_ENV and NVHPC_ROOT, and in /usr/local/cuda*, /opt/cuda, /usr,\n"
+           "/usr/lib/llvm-*, /opt/nvidia/hpc_sdk and ~/.local. Install a CUDA toolkit (NVIDIA's, "
+           "Debian's\n"
+           "nvidia-cuda-toolkit, conda's cuda-nvcc or pip's nvidia-cuda-nvcc), or name yours with\n"
+           "CUDACC_CUDA_PATH or CUDACC_BACKEND. `cudacc doctor` shows what is found.";
+}
+
+static void list_add(struct backend_list *list, struct backend backend)
+{
+    list->items = arena_reserve(list->items, &list->capacity, list->count + 1, sizeof *list->items);
+    list->items[list->count++] = backend;
+}
+
+static void list_kind(struct backend_list *list, const struct toolchain *toolchain,
+                      const struct backend_query *query, bool all)
+{
+    struct strvec paths = toolchain->find(query, all);
+    for (size_t i = 0; i < paths.count; i++)
+        list_add(list, (struct backend){.toolchain = toolchain, .path = paths.items[i]});
+}
+
+static const char *find_program(const char *name)
+{
+    struct strvec paths = {0};
+    if (strchr(name, '/') != NULL)
+        discovery_add(&paths, name);
+    else
+        discovery_add_on_path(&paths, name, false);
+    return paths.count == 0 ? NULL : paths.items[0];
+}
+
+static const struct toolchain *kind_named(const char *name)
+{
+    for (size_t i = 0; toolchains[i] != NULL; i++)
+        if (text_equal(toolchains[i]->name, name))
+            return toolchains[i];
+    return NULL;
+}
+
+/* By its name if that says enough, else by its banner. */
+static const struct toolchain *kind_of_program(const char *path, const struct backend_query *query)
+{
+    const struct toolchain *kind = toolchain_for_program(path);
+    struct backend unknown = {.path = path, .cache_dir = query->cache_dir};
+    for (size_t i = 0; kind == NULL && toolchains[i] != NULL; i++)
+        if (toolchains[i]->version(&unknown) != NULL)
+            kind = toolchains[i];
+    return kind;
+}
+
+/* The program that the setting names, or what is wrong with it. */
+static const char *list_named(struct backend_list *list, const struct backend_query *query)
+{
+    const char *path = find_program(query->backend);
+    if (path == NULL)
+        return text_format("the backend '%s' is not auto, nvcc, clang or nvc++, and there is no "
+                           "such compiler%s",
+                           query->backend, strchr(query->backend, '/') == NULL ? " on PATH" : "");
+    const struct toolchain *kind = kind_of_program(path, query);
+    if (kind == NULL)
+        return text_format("the backend '%s' is not an nvcc, a clang or an nvc++", path);
+    list_add(list, (struct backend){.toolchain = kind, .path = path});
+    return NULL;
+}
+
+static bool names_a_program(const struct backend_query *query)
+{
+    return !text_equal(query->backend, "auto") && kind_named(query->backend) == NULL;
+}
+
+struct backend_list backend_list_installed(const struct backend_query *query)
+{
+    struct backend_list found = {0};
+    if (names_a_program(query))
+        (void)list_named(&found, query);
+    for (size_t i = 0; toolchains[i] != NULL; i++)
+        list_kind(&found, toolchains[i], query, true);
+
+    struct backend_list list = {0};
+    struct strset seen = {0};
+    for (size_t i = 0; i < found.count; i++) {
+        const char *real = path_real(found.items[i].path);
+        found.items[i].cache_dir = query->cache_dir;
+        if (real != NULL && strset_add(&seen, real))
+            list_add(&list, found.items[i]);
+    }
+    return list;
+}
+
+const char *backend_prepare(const struct request *request, const struct backend_query *query,
+                            struct backend *backend)
+{
+    *backend = (struct backend){
+        .toolchain = backend->toolchain, .path = backend->path, .cache_dir = query->cache_dir};
+    if (request->dialect == backend->toolchain)
+        return backend->toolchain->equip(request, query, backend);
+
+    struct intent *intent = arena_alloc(sizeof *intent);
+    request->dialect->describe(request, intent);
+    backend->intent = intent;
+    strvec_push(&backend->key_words, text_format("from %s", request->dialect->name));
+    const char *problem = backend->toolchain->equip(request, query, backend);
+    return problem != NULL ? problem : translation_check(request, backend, intent);
+}
+
+/* Takes the first that can do the job, and keeps the first reason that one could not. */
+static bool take_first(struct request *request, const struct backend_query *query,
+                       const struct backend_list *list, struct backend *backend,
+                       const char **refusal)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        *backend = list->items[i];
+        const char *problem = backend_prepare(request, query, backend);
+        if (problem == NULL && backend->intent != NULL)
+            translation_route(request, backend);
+        if (problem == NULL)
+            return true;
+        if (*refusal == NULL)
+            *refusal = problem;
+    }
+    return false;
+}
+
+/* The program that the command line or our link's name stands for, if it decides the choice. */
+static const char *called_program(const struct request *request, const struct backend_query *query)
+{
+    if (query->compiler == NULL)
+        return NULL;
+    if (query->is_launcher)
+        return find_program(query->compiler);
+    bool toolkit_decides = request->dialect == &nvcc_toolchain && query->cuda_path != NULL;
+    return text_equal(query->backend, "auto") && !toolkit_decides
+               ? find_program(path_base(query->compiler))
+               : NULL;
+}
+
+static const char *nothing_found(const struct backend_query *query)
+{
+    const char *wanted = kind_named(query->backend) == NULL ? "CUDA compiler" : query->backend;
+    if (query->cuda_path == NULL)
+        return text_format("no %s was found.\n%s", wanted, backend_search_advice());
+    return text_format("no %s was found for the toolkit at %s.\n%s", wanted, query->cuda_path,
+                       backend_search_advice());
 }
 
 const char *backend_choose(struct request *request, const struct backend_query *query,
                            struct backend *backend)
 {
-    (void)request;
-    struct strvec candidates = {0};
-    if (query->is_launcher && strchr(query->compiler, '/') != NULL)
-        strvec_push(&candidates, query->compiler);
-    if (strchr(query->backend, '/') != NULL)
-        strvec_push(&candidates, query->backend);
-    if (query->cuda_path != NULL)
-        strvec_push(&candidates, path_join(query->cuda_path, "bin/nvcc"));
-    const struct strvec folders = path_list(getenv("PATH"));
-    for (size_t i = 0; i < folders.count; i++)
-        strvec_push(&candidates, path_join(folders.items[i], "nvcc"));
-    for (size_t i = 0; i < candidates.count; i++) {
-        if (is_compiler(candidates.items[i])) {
-            *backend = (struct backend){.toolchain = &nvcc_toolchain, .path = candidates.items[i]};
+    struct backend_list list = {0};
+    const char *refusal = NULL;
+    const char *called = called_program(request, query);
+    const struct toolchain *kind = kind_named(query->backend);
+    /* A launcher may be handed a link to cudacc, which leaves the choice open. */
+    if (called == NULL && query->is_launcher && strchr(query->compiler, '/') != NULL &&
+        path_real(query->compiler) == NULL)
+        return text_format("there is no compiler at %s", query->compiler);
+
+    if (called != NULL)
+        list_add(&list, (struct backend){.toolchain = request->dialect, .path = called});
+    else if (names_a_program(query))
+        refusal = list_named(&list, query);
+    else
+        list_kind(&list, kind != NULL ? kind : request->dialect, query, false);
+    if (take_first(request, query, &list, backend, &refusal))
+        return NULL;
+
+    for (size_t i = 0; text_equal(query->backend, "auto") && toolchains[i] != NULL; i++) {
+        list = (struct backend_list){0};
+        if (toolchains[i] != request->dialect)
+            list_kind(&list, toolchains[i], query, false);
+        if (take_first(request, query, &list, backend, &refusal))
             return NULL;
-        }
     }
-    return text_format("no nvcc found; tried %s", strvec_join(&candidates, ", "));
+    return refusal != NULL ? refusal : nothing_found(query);
+}
+
+struct backend_list backend_alternatives(const struct request *request,
+                                         const struct backend_query *query,
+                                         const struct backend *current, struct strvec *refusals)
+{
+    /* Objects of one program must share a toolkit. */
+    const struct toolkit *toolkit =
+        current->toolkit != NULL ? current->toolkit : toolkit_of_program(current->path);
+    struct backend_query same_toolkit = {
+        .backend = "auto",
+        .cuda_path = toolkit != NULL ? toolkit->root : query->cuda_path,
+        .cache_dir = query->cache_dir,
+    };
+    struct backend_list installed = backend_list_installed(&same_toolkit);
+    struct backend_list ready = {0};
+    for (size_t i = 0; i < installed.count; i++) {
+        struct backend *other = &installed.items[i];
+        if (text_equal(path_real(other->path), path_real(current->path)) ||
+            (other->toolchain == &nvcc_toolchain && current->toolchain == &nvcc_toolchain))
+            continue;
+        const char *problem = backend_prepare(request, &same_toolkit, other);
+        if (problem == NULL && other->intent != NULL && other->toolchain == &nvhpc_toolchain)
+            problem = "it has no __CUDA_ARCH__, so it may compute other answers";
+        if (problem == NULL)
+            list_add(&ready, *other);
+        else if (refusals != NULL)
+            strvec_push(refusals, text_format("%s: %s", other->path, problem));
+    }
+    return ready;
+}
+
+const char *backend_title(const struct backend *backend, const struct backend_query *query)
+{
+    struct backend asked = {.path = backend->path, .cache_dir = query->cache_dir};
+    const char *version = backend->toolchain->version(&asked);
+    return version == NULL ? backend->toolchain->name
+                           : text_format("%s %s", backend->toolchain->name, version);
 }

@@ -1,18 +1,127 @@
 #include "nvcc.h"
 
+#include "discovery.h"
+#include "file.h"
+#include "path.h"
+#include "translation.h"
+
+#include <string.h>
+
 static bool plain_command(const struct request *request, const struct backend *backend,
                           struct strvec *argv, struct strvec *env)
 {
-    (void)env;
+    if (backend->intent != NULL)
+        return translation_plain_command(request, backend, argv, env);
     strvec_push(argv, backend->path);
     strvec_extend(argv, &request->args);
     return true;
+}
+
+/* The request that the command of a translation makes of nvcc. */
+static struct request own_request(const struct step *command, const char *base_dir)
+{
+    struct request own = {.dialect = &nvcc_toolchain, .args = strvec_copy(&command->argv)};
+    strvec_remove(&own.args, 0);
+    nvcc_parse(&own, base_dir);
+    return own;
+}
+
+static const char *plan_request(const struct request *request, const struct backend *backend,
+                                struct plan *plan)
+{
+    if (backend->intent == NULL)
+        return nvcc_plan(request, backend, plan);
+    translation_render(request, backend, plan);
+    if (plan->count == 0 || plan->steps[0].builtin != NULL)
+        return NULL;
+
+    struct request own = own_request(&plan->steps[0], plan->base_dir);
+    if (own.route > ROUTE_STEPS)
+        return own.route_reason;
+    plan->count = 0;
+    return nvcc_plan(&own, backend, plan);
+}
+
+static int report_failure(const struct request *request, const struct backend *backend,
+                          const struct step *step, struct process_exit exit, struct buffer *err)
+{
+    if (backend->intent == NULL)
+        return nvcc_report_failure(request, backend, step, exit, err);
+    struct plan draft = {0};
+    nvcc_render(backend, &draft);
+    struct request own = own_request(&draft.steps[0], NULL);
+    return nvcc_report_failure(&own, backend, step, exit, err);
+}
+
+static struct strvec find(const struct backend_query *query, bool all)
+{
+    struct strvec paths = {0};
+    /* An nvcc brings its own toolkit, so a toolkit that was named leaves no choice. */
+    if (query->cuda_path != NULL) {
+        const struct toolkit *toolkit = toolkit_at(query->cuda_path);
+        discovery_add(&paths, path_join(toolkit == NULL ? query->cuda_path : toolkit->root, "bin/nvcc"));
+        return paths;
+    }
+    discovery_add_on_path(&paths, "nvcc", all);
+    if (paths.count > 0 && !all)
+        return paths;
+    struct strvec places = toolkit_places();
+    for (size_t i = 0; i < places.count; i++) {
+        const struct toolkit *toolkit = toolkit_at(places.items[i]);
+        if (toolkit != NULL)
+            discovery_add(&paths, toolkit_program(toolkit, "nvcc"));
+    }
+    return paths;
+}
+
+static bool has_profile(const char *nvcc)
+{
+    return nvcc != NULL && file_exists(path_join(path_folder(nvcc), "nvcc.profile"));
+}
+
+static const char *equip(const struct request *request, const struct backend_query *query,
+                         struct backend *backend)
+{
+    (void)request;
+    /* Run through a link, nvcc looks for its toolkit beside the link. */
+    if (!query->is_launcher && !has_profile(backend->path) && has_profile(path_real(backend->path)))
+        backend->path = path_real(backend->path);
+    if (backend->intent == NULL)
+        return NULL;
+
+    const char *named = intent_value(backend->intent, "toolkit");
+    bool is_free = query->cuda_path == NULL && strchr(query->backend, '/') == NULL;
+    backend->toolkit = named != NULL && is_free ? toolkit_at(named) : NULL;
+    if (backend->toolkit == NULL) {
+        backend->toolkit = toolkit_of_program(backend->path);
+        return NULL;
+    }
+    backend->path = toolkit_program(backend->toolkit, "nvcc");
+    return file_is_executable(backend->path) ? NULL
+                                             : text_format("the toolkit at %s has no nvcc", named);
+}
+
+static const char *version(const struct backend *backend)
+{
+    struct strvec argv = STRVEC(backend->path, "--version");
+    return discovery_version_after(probe_output(backend->cache_dir, &argv), ", V");
 }
 
 const struct toolchain nvcc_toolchain = {
     .name = "nvcc",
     .parse = nvcc_parse,
     .plain_command = plain_command,
-    .plan = nvcc_plan,
-    .report_failure = nvcc_report_failure,
+    .plan = plan_request,
+    .report_failure = report_failure,
+    .options = &nvcc_option_table,
+    .describe = nvcc_describe,
+    .banner = nvcc_banner,
+    .narrate = nvcc_narrate,
+    .renderings = &nvcc_renderings,
+    .check = nvcc_check,
+    .render = nvcc_render,
+    .program = "nvcc",
+    .find = find,
+    .equip = equip,
+    .version = version,
 };

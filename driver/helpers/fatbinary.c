@@ -1,0 +1,24 @@
+/* cudacc-fatbinary: what an older clang runs in place of CUDA 13's fatbinary, when clang and not
+ * cudacc runs the steps. */
+#include "clang.h"
+#include "process.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+int main(int argc, char **argv)
+{
+    const char *real = getenv(CLANG_FATBINARY_VARIABLE);
+    if (real == NULL) {
+        text_notify("this program is run by cudacc, which sets " CLANG_FATBINARY_VARIABLE);
+        return 2;
+    }
+    struct strvec words = STRVEC(real);
+    for (int i = 1; i < argc; i++)
+        strvec_push(&words, argv[i]);
+    clang_modernise_fatbinary(&words);
+    process_exec(&words, &(struct strvec){0});
+    text_notify("cannot run %s: %s", real, strerror(errno));
+    return 127;
+}

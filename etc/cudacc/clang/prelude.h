@@ -1,0 +1,39 @@
+/* cudacc includes this first in a CUDA source that was written for another compiler and is compiled
+ * by clang. It adds what such code takes for granted. */
+#ifndef __CUDACC_PRELUDE_H__
+#define __CUDACC_PRELUDE_H__
+#pragma clang system_header
+
+/* Unlike nvcc, clang includes cuda.h, whose parameters and fields have names that builds define. */
+#pragma push_macro("N")
+#pragma push_macro("Width")
+#pragma push_macro("Height")
+#pragma push_macro("Depth")
+#undef N
+#undef Width
+#undef Height
+#undef Depth
+#include <__clang_cuda_runtime_wrapper.h>
+#pragma pop_macro("Depth")
+#pragma pop_macro("Height")
+#pragma pop_macro("Width")
+#pragma pop_macro("N")
+
+/* Code asks for __NVCC__ to learn whether it is CUDA. Thrust, CUB and libcu++ must see the truth. */
+#if __has_include(<cuda/std/__cccl/compiler.h>)
+#include <cuda/std/__cccl/compiler.h>
+#endif
+#ifndef __NVCC__
+#define __NVCC__ 1
+#endif
+
+#include "cache_hints.h"
+#include "min_max.h"
+
+/* The tables of abstract classes point at it. */
+extern "C" __device__ __attribute__((weak)) void __cxa_pure_virtual()
+{
+    __builtin_trap();
+}
+
+#endif

@@ -1,0 +1,76 @@
+/* A clang command line in neutral terms. */
+#include "clang.h"
+
+#include "gnu_style.h"
+
+/* clang's sqrtf is libdevice's approximate one, and its lambdas and constexpr functions are at home
+ * on both sides. */
+#define DEFAULTS                                                                                   \
+    "goal=link device-opt=0 prec-sqrt=false extended-lambda=true relaxed-constexpr=true "          \
+    "device-link=false"
+
+/* Whether the last of the two terms to name the architecture, or all, is `on`. */
+static bool is_turned_on(const struct intent *intent, const char *on, const char *off,
+                         const char *arch)
+{
+    bool result = true;
+    for (const struct term *term = intent->terms; term < intent->terms + intent->count; term++)
+        if ((text_equal(term->name, on) || text_equal(term->name, off)) &&
+            (text_equal(term->value, arch) || text_equal(term->value, "all")))
+            result = text_equal(term->name, on);
+    return result;
+}
+
+static void state_targets(struct intent *intent)
+{
+    struct strset seen = {0};
+    size_t count = intent->count;
+    for (size_t i = 0; i < count; i++) {
+        struct term term = intent->terms[i];
+        if (!text_equal(term.name, "arch") || !strset_add(&seen, term.value) ||
+            !is_turned_on(intent, "arch", "no-arch", term.value))
+            continue;
+        if (text_equal(term.value, "native")) {
+            intent_state(intent, "target+=native", NULL, term.origin);
+            continue;
+        }
+        const char *number = text_after(term.value, "sm_");
+        targets_state(intent, number, number, term.origin);
+        /* Up to release 19 clang embeds it, and a build may count on that. */
+        if (is_turned_on(intent, "with-ptx", "no-ptx", term.value))
+            targets_state(intent, number, "ptx", term.origin);
+    }
+    struct strvec spent = STRVEC("arch", "no-arch", "with-ptx", "no-ptx");
+    for (size_t i = 0; i < spent.count; i++)
+        intent_remove(intent, spent.items[i]);
+}
+
+static void state_device_only_goal(struct intent *intent)
+{
+    const char *origin = intent_find(intent, "side")->origin;
+    if (intent_is(intent, "goal", "assembly"))
+        intent_state(intent, "goal=ptx", NULL, origin);
+    else if (intent_is(intent, "goal", "object") || intent_is(intent, "goal", "link"))
+        intent_state(intent, "goal=cubin", NULL, origin);
+}
+
+void clang_describe(const struct request *request, struct intent *intent)
+{
+    intent_state(intent, DEFAULTS, NULL, NULL);
+    gnu_describe(request, intent);
+    state_targets(intent);
+    if (intent_is(intent, "side", "device"))
+        state_device_only_goal(intent);
+
+    struct strvec host_flags = intent_values(intent, "host-flag");
+    const struct term *target = intent_find(intent, "target");
+    if (target != NULL && intent_find(intent, "cuda-source") == NULL &&
+        strvec_contains(&host_flags, "-fopenmp"))
+        intent_state(intent, "openmp-offload?=true", NULL,
+                     text_format("-fopenmp %s", target->origin));
+    if (intent_find(intent, "deps") != NULL && !intent_is(intent, "goal", "dependencies") &&
+        request->sources.count == 1) {
+        const char *source = request->sources.items[0];
+        intent_state(intent, "deps-file?=%", intent_dependency_file(intent, source), NULL);
+    }
+}

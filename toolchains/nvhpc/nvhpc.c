@@ -1,0 +1,217 @@
+#include "nvhpc.h"
+
+#include "discovery.h"
+#include "gnu_style.h"
+#include "path.h"
+#include "reasons.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define TOOLKIT_SETTING "NVHPC_CUDA_HOME="
+
+static bool has_word(const struct request *request, const char *word, const char *or_prefix)
+{
+    for (size_t i = 0; i < request->arguments.count; i++) {
+        const char *first = request->arguments.items[i].words.items[0];
+        if (text_equal(first, word) || text_starts(first, or_prefix))
+            return true;
+    }
+    return false;
+}
+
+static bool has_gpu_word(const struct request *request, const char *part)
+{
+    for (size_t i = 0; i < request->arguments.count; i++) {
+        const char *first = request->arguments.items[i].words.items[0];
+        if (text_starts(first, "-gpu=") && strstr(first, part) != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* Unless told, it takes the GPU's architecture and its kind of memory from this machine. */
+static bool depends_on_this_gpu(const struct request *request, const struct intent *intent)
+{
+    bool stdpar = has_word(request, "-stdpar", "-stdpar=gpu");
+    bool openacc = has_word(request, "-acc", "-acc=gpu") || has_word(request, "", "-acc=host,gpu");
+    bool has_memory = has_gpu_word(request, "mem:") || has_gpu_word(request, "managed") ||
+                      has_gpu_word(request, "unified");
+    if (stdpar && !has_memory)
+        return true;
+    return (stdpar || openacc || has_word(request, "", "-mp=gpu")) &&
+           intent_find(intent, "target") == NULL;
+}
+
+static void parse(struct request *request, const char *base_dir)
+{
+    /* To nvc++ an @file is for the linker. */
+    gnu_read_words(&nvhpc_options, &request->args, &request->arguments);
+    struct intent intent = {0};
+    nvhpc_describe(request, &intent);
+    if (depends_on_this_gpu(request, &intent))
+        request_limit_route(request, ROUTE_STEPS, REASON_NATIVE);
+    if (has_gpu_word(request, "keep"))
+        request_limit_route(request, ROUTE_PLAIN, REASON_UNPLANNED_OPTION);
+    gnu_complete(request, &intent, base_dir);
+}
+
+struct strvec nvhpc_environment(const struct backend *backend)
+{
+    struct strvec env = {0};
+    for (size_t i = 0; i < backend->key_words.count; i++)
+        if (text_starts(backend->key_words.items[i], TOOLKIT_SETTING))
+            strvec_push(&env, backend->key_words.items[i]);
+    return env;
+}
+
+static bool plain_command(const struct request *request, const struct backend *backend,
+                          struct strvec *argv, struct strvec *env)
+{
+    if (backend->intent != NULL)
+        return translation_plain_command(request, backend, argv, env);
+    struct strvec settings = nvhpc_environment(backend);
+    strvec_extend(env, &settings);
+    strvec_push(argv, backend->path);
+    strvec_extend(argv, &request->args);
+    return true;
+}
+
+static struct strvec words_without_outputs(const struct request *request, const char *base_dir)
+{
+    struct request rest = {0};
+    for (size_t i = 0; i < request->arguments.count; i++) {
+        const struct argument *argument = &request->arguments.items[i];
+        if (argument->option == NULL || (argument->option->traits & OPTION_UNKEYED) == 0)
+            *arguments_add(&rest.arguments) = *argument;
+    }
+    return gnu_relocated_words(&rest, base_dir);
+}
+
+static const char *plan_request(const struct request *request, const struct backend *backend,
+                                struct plan *plan)
+{
+    if (backend->intent != NULL) {
+        translation_render(request, backend, plan);
+        return NULL;
+    }
+    if (request->route != ROUTE_WHOLE_CALL)
+        return request->route_reason;
+    if (request->sources.count != 1)
+        return REASON_UNKNOWN_PLAN;
+
+    struct step *step = plan_insert(plan, plan->count, STEP_WHOLE);
+    step->tool = "nvc++";
+    step->source = plan_relocate(plan->base_dir, request->sources.items[0]);
+    step->reads_source = true;
+    step->env = nvhpc_environment(backend);
+    step->argv = words_without_outputs(request, plan->base_dir);
+    strvec_insert(&step->argv, 0, backend->path);
+
+    const char *object = request->outputs.items[0];
+    struct strvec outputs = STRVEC("-o", plan_stage_output(plan, step, object));
+    if (request->dependency_files.count > 0) {
+        strvec_push(&outputs, "-MF");
+        strvec_push(&outputs, plan_stage_output(plan, step, request->dependency_files.items[0]));
+        if (arguments_last(&request->arguments, "-MT") == NULL) {
+            strvec_push(&outputs, "-MT");
+            strvec_push(&outputs, plan_relocate(plan->base_dir, object));
+        }
+    }
+    strvec_extend(&step->argv, &outputs);
+    return NULL;
+}
+
+static int report_failure(const struct request *request, const struct backend *backend,
+                          const struct step *step, struct process_exit exit, struct buffer *err)
+{
+    (void)request;
+    (void)step;
+    if (exit.how == PROCESS_NOT_STARTED)
+        buffer_format(err, "cudacc: cannot run %s: %s\n", backend->path, strerror(exit.code));
+    return process_shell_status(exit);
+}
+
+static const char *banner(const struct backend *backend)
+{
+    struct backend_query query = {.backend = "nvc++", .cache_dir = backend->cache_dir};
+    return text_format("\nnvc++ 24.11-0 (its options only: cudacc translates them for %s)\n"
+                       "NVIDIA Compilers and Tools\n",
+                       backend_title(backend, &query));
+}
+
+static struct strvec find(const struct backend_query *query, bool all)
+{
+    struct strvec paths = {0};
+    discovery_add_on_path(&paths, "nvc++", all);
+    if (paths.count > 0 && !all)
+        return paths;
+    const char *const roots[] = {query->cuda_path, getenv("NVHPC_ROOT"), getenv("NVHPC"),
+                                 "/opt/nvidia/hpc_sdk"};
+    for (size_t i = 0; i < sizeof roots / sizeof *roots; i++) {
+        if (roots[i] == NULL)
+            continue;
+        struct strvec releases = probe_glob(roots[i], "Linux_*/[0-9]*.*");
+        strvec_insert(&releases, 0, roots[i]);
+        for (size_t j = 0; j < releases.count; j++)
+            discovery_add(&paths, path_join(releases.items[j], "compilers/bin/nvc++"));
+    }
+    return paths;
+}
+
+static const char *equip(const struct request *request, const struct backend_query *query,
+                         struct backend *backend)
+{
+    (void)request;
+    const char *named = backend->intent == NULL ? NULL : intent_value(backend->intent, "toolkit");
+    if (named == NULL)
+        named = query->cuda_path;
+    backend->toolkit = named == NULL ? NULL : toolkit_at(named);
+    if (backend->toolkit != NULL)
+        strvec_push(&backend->key_words, text_format(TOOLKIT_SETTING "%s", backend->toolkit->home));
+    if (backend->toolkit != NULL || backend->intent == NULL)
+        return NULL;
+
+    /* It finds its own, which is only needed here for what nvcc would say of it. */
+    const char *real = path_real(backend->path);
+    if (getenv("NVHPC_CUDA_HOME") == NULL && real != NULL)
+        backend->toolkit = toolkit_at(path_join(path_folder(real), "../.."));
+    if (backend->toolkit == NULL)
+        backend->toolkit = toolkit_choose(getenv("NVHPC_CUDA_HOME"));
+    if (backend->toolkit != NULL)
+        strvec_push(&backend->key_words, backend->toolkit->root);
+    return NULL;
+}
+
+static const char *version(const struct backend *backend)
+{
+    struct strvec argv = STRVEC(backend->path, "--version");
+    const char *text = probe_output(backend->cache_dir, &argv);
+    /* The second line tells it from the VHDL compiler named nvc. */
+    if (text == NULL || strstr(text, " Compilers and Tools") == NULL)
+        return NULL;
+    struct strvec markers = STRVEC("nvc++) ", "nvc++ ", "nvc ");
+    const char *number = NULL;
+    for (size_t i = 0; number == NULL && i < markers.count; i++)
+        number = discovery_version_after(text, markers.items[i]);
+    return number;
+}
+
+const struct toolchain nvhpc_toolchain = {
+    .name = "nvc++",
+    .parse = parse,
+    .plain_command = plain_command,
+    .plan = plan_request,
+    .report_failure = report_failure,
+    .options = &nvhpc_options,
+    .describe = nvhpc_describe,
+    .banner = banner,
+    .renderings = &nvhpc_renderings,
+    .check = nvhpc_check,
+    .render = nvhpc_render,
+    .program = "nvc++",
+    .find = find,
+    .equip = equip,
+    .version = version,
+    .caveat = "cudacc's support for nvc++ has not been run against the real compiler",
+};
