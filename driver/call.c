@@ -230,5 +230,10 @@ int call_perform(struct job *job)
     const int status = is_hit ? EXIT_SUCCESS : compile(&call);
     remote_disconnect();
     process_raise_interruption();
+    if (status == 0 && job->request.run_after.count > 0) {
+        process_exec(&job->request.run_after, (struct strvec[]){STRVEC(BACKEND_CHAIN_VARIABLE)});
+        text_notify("cannot run %s: %s", job->request.run_after.items[0], strerror(errno));
+        return EXIT_FAILURE;
+    }
     return status;
 }

@@ -79,5 +79,8 @@ const char *clang_add_retarget(struct clang_build *build, const char *input, con
                                const char *path, const char *destination);
 const char *clang_add_module_rename(struct clang_build *build, const char *input,
                                     const char *source, const char *path, const char *destination);
+/* Whether it defines no symbol that would clash with a copy's. Only then is its module named after
+ * the call, and not after its contents. */
+bool clang_object_can_be_linked_twice(const char *path);
 
 #endif

@@ -214,7 +214,7 @@ const char *translation_output(const struct plan *plan, struct step *step, const
 {
     if (plan->ask != NULL && !step->uncached)
         return plan_stage_output(plan, step, destination);
-    step_add_output(step, destination, destination);
+    step_add_output(step, destination, NULL);
     return destination;
 }
 

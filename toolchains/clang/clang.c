@@ -55,9 +55,6 @@ static int report_failure(const struct request *request, const struct backend *b
         buffer_format(err, "%s: error: unable to execute command: %s\n", name, strsignal(exit.code));
         buffer_format(err, "%s: error: %s command failed due to signal (use -v to see invocation)\n",
                       name, tool);
-    } else if (exit.how == PROCESS_NOT_STARTED) {
-        buffer_format(err, "%s: error: unable to execute %s: %s\n", name, step->argv.items[0],
-                      strerror(exit.code));
     } else if (exit.how == PROCESS_EXITED && backend->intent == NULL &&
                !(is_clang && exit.code == 1)) {
         buffer_format(err, "%s: error: %s command failed with exit code %d (use -v to see invocation)\n",

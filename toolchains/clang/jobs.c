@@ -35,7 +35,7 @@ bool clang_ask_jobs(const struct plan *plan, const struct strvec *argv, struct c
                     struct buffer *remarks)
 {
     struct strvec question = strvec_copy(argv);
-    struct strvec env = STRVEC(text_format("TMPDIR=%s", plan->folder));
+    struct strvec env = {0};
     struct buffer out = {0};
     struct buffer err = {0};
     strvec_insert(&question, 1, "-###");
@@ -85,13 +85,11 @@ static void remove_prefix(struct strvec *argv, const char *prefix)
 }
 
 /* With relocatable code, the unit's id is added to the names of static kernels and variables. */
-static bool holds_unit_id(const struct step *step)
+static bool is_personal(const struct step *step)
 {
-    for (size_t i = 0; i < step->output_count; i++)
-        if (file_contains(step->outputs[i].path, "__static__") ||
-            file_contains(step->outputs[i].path, "__intern__"))
-            return true;
-    return false;
+    const char *path = step->outputs[0].path;
+    return file_contains(path, "__static__") || file_contains(path, "__intern__") ||
+           (step->kind == STEP_HOST_COMPILE && clang_object_can_be_linked_twice(path));
 }
 
 void clang_generalise_step(const struct plan *plan, struct step *step)
@@ -109,10 +107,10 @@ void clang_generalise_step(const struct plan *plan, struct step *step)
 
     /* clang makes the id of all the arguments, so that another architecture would change it. */
     remove_prefix(argv, "-cuid=");
-    if (!strvec_contains(argv, "-fgpu-rdc"))
+    if (!strvec_contains(argv, "-fgpu-rdc") || step->output_count == 0)
         return;
     step->key_argv = strvec_copy(argv);
-    step->is_personal = holds_unit_id;
+    step->is_personal = is_personal;
     const char *unit = hash_hex(hash_text(text_format("%s %s", plan->identity, step->source)));
     strvec_insert(argv, 2, text_format("-cuid=%.16s", unit));
 }

@@ -98,7 +98,8 @@ static const char *link_file(const struct plan *plan, struct step *step, struct 
 
 static void link_temporary_files(const struct plan *plan, struct step *step, struct renaming *names)
 {
-    const char *prefix = text_format("%s/", plan->folder);
+    /* The driver gives tools a TMPDIR beside the plan's folder. */
+    const char *prefix = text_format("%s/", path_folder(plan->folder));
     for (size_t i = 1; i < step->argv.count; i++) {
         const char *rest = step->argv.items[i];
         struct buffer word = {0};

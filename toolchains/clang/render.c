@@ -19,6 +19,10 @@ void clang_check(struct intent *intent)
     if (offload != NULL && intent_find(intent, "cuda-source") != NULL)
         intent_refuse(intent, offload->origin, "clang cannot mix it with CUDA in one command");
 
+    const struct term *host = intent_find(intent, "host-compiler");
+    if (host != NULL && path_find_program(translation_host_compiler(intent), getenv("PATH")) == NULL)
+        intent_refuse(intent, host->origin, "there is no such program");
+
     struct strvec device_goals = STRVEC("ptx", "cubin", "fatbin");
     for (const struct term *term = intent->terms; term < intent->terms + intent->count; term++)
         if (strvec_contains(&device_goals, intent_value(intent, "goal")) && term_is_source(term) &&

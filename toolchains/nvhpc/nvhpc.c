@@ -126,9 +126,9 @@ static int report_failure(const struct request *request, const struct backend *b
                           const struct step *step, struct process_exit exit, struct buffer *err)
 {
     (void)request;
+    (void)backend;
     (void)step;
-    if (exit.how == PROCESS_NOT_STARTED)
-        buffer_format(err, "cudacc: cannot run %s: %s\n", backend->path, strerror(exit.code));
+    (void)err;
     return process_shell_status(exit);
 }
 
