@@ -170,13 +170,13 @@ on_terminal() {
 @test "a mistake in the settings fails config, but not a compile" {
   echo 'maxsize = "1G";' >my.conf
   export CUDACC_CONFIG=my.conf
-  local message="cudacc: my.conf:1: unknown key 'maxsize'; did you mean 'max_size'?"
+  local message="my.conf:1: unknown key 'maxsize'; did you mean 'max_size'?"
   run -1 --separate-stderr "$CUDACC" config
   # shellcheck disable=SC2154 # set by run
-  [ "$stderr" = "$message" ]
+  [ "$stderr" = "cudacc: $message" ]
   write_kernel k.cu
   run -0 compile k.cu
-  [ "$output" = "$message" ]
+  [ "$output" = "cudacc: warning: $message" ]
   [ -s k.cubin ]
 }
 

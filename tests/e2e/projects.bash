@@ -21,12 +21,12 @@ count_calls() {
   "$CUDACC" stats --json | jq ".calls.$1"
 }
 
-# The program holds each kernel's device code, and starts.
+# The program holds the kernel's device code, and starts.
 check_program() {
   run -0 "$1"
   # shellcheck disable=SC2154 # set by run
   [[ $output == 'saxpy: '* ]]
-  grep -aq '\.text\._Z12saxpy_kernel' "$1" || grep -aq 'arch sm_80' "$1"
+  grep -aq '\.text\._Z12saxpy_kernel' "$1"
 }
 
 # check_rebuild PROGRAM CLEAN-COMMAND... -- BUILD-COMMAND...
