@@ -1,11 +1,355 @@
+/* Takes a run from one failed step to the next, each through its own ladder, then to another
+ * compiler, and says what happened. */
 #include "recovery.h"
+
+#include "arena.h"
+#include "file.h"
+#include "incident.h"
+#include "path.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct rescue {
+    struct run *run;
+    struct fallback_rules rules;
+    const char *version_text; /* of the compiler, once asked */
+    struct incident **incidents;
+    size_t incident_count;
+    size_t incident_capacity;
+    struct strvec story;  /* lines on what failed and what worked */
+    struct strvec advice; /* for the failure that nothing helped */
+    const char *later_output; /* of that failure, when it is not the first */
+    bool changed;             /* the outputs are not those that the user's flags would make */
+};
+
+static const char *step_output(const struct run *run, size_t index)
+{
+    const struct step_result *result = &run->results[index];
+    const char *output = text_format("%s%s", buffer_text(&result->out), buffer_text(&result->err));
+    return run->plan.folder == NULL ? output
+                                    : text_replace(output, text_format("%s/", run->plan.folder), "");
+}
+
+static struct fault classify(const struct rescue *rescue)
+{
+    const struct run *run = rescue->run;
+    return fault_classify(&rescue->rules, run->backend.toolchain->name,
+                          run->plan.steps[run->failed].kind, run->results[run->failed].exit,
+                          step_output(run, run->failed));
+}
+
+static void add_attempt(struct incident *incident, struct attempt attempt)
+{
+    incident->attempts = arena_reserve(incident->attempts, &incident->attempt_capacity,
+                                       incident->attempt_count + 1, sizeof attempt);
+    incident->attempts[incident->attempt_count++] = attempt;
+}
+
+/* Records the step at `changed`, with the result of the step that decided the attempt. */
+static void record(struct incident *incident, const struct run *run, size_t changed, size_t goal,
+                   const char *change)
+{
+    const size_t decisive = run->results[changed].state == STEP_FAILED ? changed : goal;
+    const struct step *step = &run->plan.steps[changed];
+    struct process_exit exit = run->results[decisive].exit;
+    if (run->results[goal].state != STEP_DONE && process_succeeded(exit))
+        exit.code = 1;
+    add_attempt(incident, (struct attempt){step_title(step), change, strvec_copy(&step->argv), exit,
+                                           step_output(run, decisive)});
+}
+
+/* The same failure for a further architecture shares the first one's bundle. */
+static struct incident *open_incident(struct rescue *rescue, const struct fault *fault)
+{
+    const struct run *run = rescue->run;
+    const struct step *step = &run->plan.steps[run->failed];
+    for (size_t i = 0; i < rescue->incident_count; i++) {
+        struct incident *earlier = rescue->incidents[i];
+        if (text_equal(earlier->step.tool, step->tool) &&
+            text_equal(earlier->step.source, step->source) &&
+            text_equal(earlier->fault.signature, fault->signature))
+            return earlier;
+    }
+    struct incident *incident = arena_alloc(sizeof *incident);
+    const char *compiler = path_find_program(run->backend.path, getenv("PATH"));
+    *incident = (struct incident){
+        .job = run->job,
+        .dialect = reproducer_for(fault->compiler),
+        .compiler = path_join(path_cwd(), compiler == NULL ? run->backend.path : compiler),
+        .step = *step,
+        .fault = *fault,
+    };
+    if (rescue->version_text == NULL)
+        rescue->version_text = reproducer_version_text(incident->compiler, &(struct strvec){0});
+    incident->version_text = rescue->version_text;
+    incident->version = reproducer_version(incident->dialect, incident->version_text);
+    draft_gather(incident, run);
+    rescue->incidents = arena_reserve(rescue->incidents, &rescue->incident_capacity,
+                                      rescue->incident_count + 1, sizeof(struct incident *));
+    rescue->incidents[rescue->incident_count++] = incident;
+    return incident;
+}
+
+/* Reruns from other builds that share the cache wait their turn too. */
+static bool rerun_alone(struct rescue *rescue, struct incident *incident, size_t failed)
+{
+    struct run *run = rescue->run;
+    const int lock = store_lock(&run->job->store, hash_text("rerun alone"));
+    run->threads = 1;
+    run_reset_step(run, failed);
+    const bool worked = run_steps_for(run, failed);
+    if (lock >= 0)
+        close(lock);
+    record(incident, run, failed, failed, "the same flags, alone");
+    if (worked) {
+        incident->rescue = "the same flags, alone";
+        strvec_push(&rescue->story, "it worked when run again alone, with the same flags");
+    }
+    return worked;
+}
+
+/* The step that a change is for: the failed one or one that feeds it. Else plan->count. */
+static size_t step_to_change(const struct plan *plan, size_t failed, enum step_kind kind)
+{
+    const struct step *step = &plan->steps[failed];
+    if (kind == STEP_KIND_COUNT || kind == step->kind || step->kind == STEP_WHOLE)
+        return failed;
+    for (size_t i = 0; i < step->inputs.count; i++) {
+        const size_t feeder = plan_producer(plan, failed, step->inputs.items[i]);
+        if (feeder < plan->count && plan->steps[feeder].kind == kind)
+            return feeder;
+    }
+    return plan->count;
+}
+
+static void tell_of_rung(struct rescue *rescue, const struct rung *rung, const struct step *step,
+                         const char *shown)
+{
+    struct buffer line = {0};
+    buffer_format(&line, "rescued with %s", shown);
+    if (step->kind != STEP_WHOLE)
+        buffer_format(&line, " on %s only", step_title(step));
+    if (rung->rule->reason != NULL)
+        buffer_format(&line, " (%s)", rung->rule->reason);
+    buffer_append_text(&line, "; the code may be slower");
+    if (rung->change->risk != NULL)
+        buffer_format(&line, ", and this change %s", rung->change->risk);
+    strvec_push(&rescue->story, buffer_text(&line));
+    rescue->changed = true;
+}
+
+/* A rung that fails is undone, so that each is one change from the user's flags. */
+static bool try_rung(struct rescue *rescue, struct incident *incident, size_t failed,
+                     const struct rung *rung, struct strset *tried)
+{
+    struct run *run = rescue->run;
+    const size_t index = step_to_change(&run->plan, failed, rung->change->step);
+    struct strvec argv = {0};
+    const char *shown = NULL;
+    if (index == run->plan.count || !rung_apply(rung, &run->plan.steps[index], &argv, &shown) ||
+        !strset_add(tried, strvec_shell_quote(&argv)))
+        return false;
+
+    struct step *step = &run->plan.steps[index];
+    const struct strvec original = step->argv;
+    step->argv = argv;
+    run_reset_step(run, index);
+    const bool worked = run_steps_for(run, failed);
+    record(incident, run, index, failed, shown);
+    if (worked) {
+        incident->rescue = shown;
+        tell_of_rung(rescue, rung, step, shown);
+    } else {
+        step->argv = original;
+        run_reset_step(run, index);
+    }
+    return worked;
+}
+
+static bool climb(struct rescue *rescue, struct incident *incident, const struct fault *fault)
+{
+    const size_t failed = rescue->run->failed;
+    const struct ladder ladder = ladder_for(&rescue->rules, fault, incident->version);
+    struct strset tried = {0};
+    if (incident->job->config.fallback != FALLBACK_OFF) {
+        if (fault->kind == FAULT_MEMORY && rerun_alone(rescue, incident, failed))
+            return true;
+        for (size_t i = 0; i < ladder.count && process_interruption() == 0; i++)
+            if (try_rung(rescue, incident, failed, &ladder.rungs[i], &tried))
+                return true;
+    }
+    rescue->advice = ladder.advice;
+    return false;
+}
+
+static void tell_of_failure(struct rescue *rescue, const struct fault *fault)
+{
+    const struct step *step = &rescue->run->plan.steps[rescue->run->failed];
+    strvec_push(&rescue->story,
+                text_format("%s %s%s: %s", step_title(step), fault_verb(fault),
+                            step->source == NULL ? "" : text_format(" on %s", step->source),
+                            fault->summary));
+}
+
+static bool plan_has_trouble(const struct run *run)
+{
+    for (size_t i = 0; i < run->plan.count; i++)
+        if (run->results[i].trouble != NULL)
+            return true;
+    return false;
+}
+
+enum outcome {
+    OUTCOME_DONE,
+    OUTCOME_STUCK,   /* another compiler might do it */
+    OUTCOME_REFUSED, /* the source is at fault */
+    OUTCOME_REPLAN,
+};
+
+static enum outcome retry_with_flags(struct rescue *rescue)
+{
+    struct run *run = rescue->run;
+    /* Each round gets one more step done, unless a change to its feeder undoes a sibling. */
+    for (size_t round = 0; round < run->plan.count && process_interruption() == 0; round++) {
+        const struct fault fault = classify(rescue);
+        rescue->later_output = round == 0 ? NULL : step_output(run, run->failed);
+        tell_of_failure(rescue, &fault);
+        if (fault.kind == FAULT_USER)
+            return OUTCOME_REFUSED;
+        struct incident *incident = open_incident(rescue, &fault);
+        record(incident, run, run->failed, run->failed, NULL);
+        if (!climb(rescue, incident, &fault))
+            return fault_is_retried(&fault) ? OUTCOME_STUCK : OUTCOME_REFUSED;
+        rescue->later_output = NULL;
+        if (run_steps(run))
+            return OUTCOME_DONE;
+        if (plan_has_trouble(run))
+            return OUTCOME_REPLAN;
+        if (run->failed == run->plan.count)
+            break;
+    }
+    return OUTCOME_STUCK;
+}
+
+static struct run *retry_with_compilers(struct rescue *rescue)
+{
+    const struct job *job = rescue->run->job;
+    struct incident *incident = rescue->incidents[rescue->incident_count - 1];
+    const struct backend_list others =
+        backend_alternatives(&job->request, &job->query, &rescue->run->backend, NULL);
+    for (size_t i = 0; i < others.count && process_interruption() == 0; i++) {
+        const struct backend *backend = &others.items[i];
+        struct run *run = run_start(job, backend);
+        if (run == NULL)
+            continue;
+        const char *title = backend_title(backend, &job->query);
+        struct attempt attempt = {.title = title, .change = "another compiler"};
+        struct buffer output = {0};
+        (void)backend->toolchain->plain_command(&job->request, backend, &attempt.command,
+                                                &(struct strvec){0});
+        attempt.exit.code = run_transcript(run, &output, &output);
+        attempt.output = buffer_text(&output);
+        add_attempt(incident, attempt);
+        if (run->failed < run->plan.count)
+            continue;
+        for (size_t j = 0; j < rescue->incident_count; j++)
+            rescue->incidents[j]->rescue = title;
+        /* What flags achieved with the first compiler is not in these outputs. */
+        rescue->story.count = 1;
+        strvec_push(&rescue->story,
+                    text_format("rescued with another compiler, %s (%s); the code may be slower, "
+                                "and may round differently",
+                                title, backend->path));
+        rescue->changed = true;
+        return run;
+    }
+    return NULL;
+}
+
+/* A shortcut in the plan proved wrong once the rescued step let it be checked. */
+static enum outcome retry_cautiously(struct rescue *rescue)
+{
+    struct run *run = run_start_cautious(rescue->run->job, &rescue->run->backend);
+    if (run == NULL)
+        return OUTCOME_STUCK;
+    rescue->run = run;
+    rescue->story = (struct strvec){0};
+    rescue->changed = false;
+    return run->failed == run->plan.count ? OUTCOME_DONE : retry_with_flags(rescue);
+}
+
+static void put_lines(struct buffer *buffer, const struct strvec *lines)
+{
+    for (size_t i = 0; i < lines->count; i++) {
+        char *line = text_format("%s", lines->items[i]);
+        for (char *next = line; *next != '\0'; next++)
+            if (iscntrl((unsigned char)*next))
+                *next = ' ';
+        buffer_format(buffer, "cudacc: %s\n", line);
+    }
+}
+
+static void tell_of_defeat(struct rescue *rescue, enum outcome outcome, struct buffer *epilogue)
+{
+    const enum fallback_mode mode = rescue->run->job->config.fallback;
+    put_lines(epilogue, &rescue->story);
+    if (rescue->later_output != NULL)
+        buffer_append_text(epilogue, rescue->later_output);
+    rescue->story = (struct strvec){0};
+    if (outcome != OUTCOME_REFUSED)
+        strvec_push(&rescue->story,
+                    mode == FALLBACK_OFF     ? "not retried, since fallback is off"
+                    : mode == FALLBACK_FLAGS ? "no safe change of flags helped; "
+                                               "CUDACC_FALLBACK=compilers would try other compilers"
+                                             : "no safe change of flags or other compiler helped");
+    else if (rescue->later_output == NULL)
+        strvec_push(&rescue->story, "not retried, since that could only hide a mistake in the "
+                                    "source or its flags");
+    strvec_extend(&rescue->story, &rescue->advice);
+}
+
+static void close_incidents(struct rescue *rescue, bool rescued)
+{
+    for (size_t i = 0; i < rescue->incident_count; i++) {
+        struct incident *incident = rescue->incidents[i];
+        if (!rescued)
+            incident->rescue = NULL;
+        if (process_interruption() == 0)
+            strvec_push(&rescue->story, bundle_finish(incident));
+        if (incident->draft.folder != NULL)
+            file_remove_tree(path_folder(incident->draft.folder));
+    }
+}
 
 struct run *recovery_rescue(struct run *run, struct buffer *epilogue)
 {
-    const struct step *step = &run->plan.steps[run->failed];
-    const struct process_exit exit = run->results[run->failed].exit;
-    if (exit.how == PROCESS_SIGNALLED || exit.how == PROCESS_TIMED_OUT)
-        buffer_format(epilogue, "cudacc: %s %s\n", step_title(step),
-                      exit.how == PROCESS_SIGNALLED ? "crashed" : "timed out");
-    return NULL;
+    const struct config *config = &run->job->config;
+    struct rescue rescue = {.run = run, .rules = fallback_rules_load(config->fallback_rules)};
+    if (run->failed >= run->plan.count || classify(&rescue).kind == FAULT_USER)
+        return NULL;
+    for (size_t i = 0; i < rescue.rules.problems.count; i++)
+        text_notify("%s", rescue.rules.problems.items[i]);
+
+    enum outcome outcome = retry_with_flags(&rescue);
+    if (outcome == OUTCOME_REPLAN)
+        outcome = retry_cautiously(&rescue);
+    struct run *rescued = outcome == OUTCOME_DONE ? rescue.run : NULL;
+    if (outcome == OUTCOME_STUCK && config->fallback == FALLBACK_COMPILERS &&
+        rescue.incident_count > 0)
+        rescued = retry_with_compilers(&rescue);
+    if (rescued == NULL)
+        tell_of_defeat(&rescue, outcome, epilogue);
+    close_incidents(&rescue, rescued != NULL);
+
+    struct buffer lines = {0};
+    put_lines(&lines, &rescue.story);
+    if (rescued == NULL)
+        buffer_append(epilogue, lines.data, lines.size);
+    else if (rescue.changed)
+        rescued->notice = lines;
+    else
+        (void)file_write_fd(STDERR_FILENO, lines.data, lines.size);
+    return rescued;
 }

@@ -1,0 +1,82 @@
+/* cudacc-bundle FOLDER DESTINATION MAX_SIZE, with the manifest's items on stdin: turns a staged
+ * folder into a bundle. When it fails, it prints the cause. */
+#include "bundle.h"
+#include "file.h"
+#include "path.h"
+#include "report.h"
+#include "wire.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static json_t *read_value(struct wire_reader *reader, uint64_t item)
+{
+    if (item == MANIFEST_TEXT) {
+        const char *text = wire_get_text(reader);
+        return report_json_text(text[0] == '\0' ? NULL : text);
+    }
+    if (item == MANIFEST_TEXTS) {
+        const struct strvec texts = wire_get_texts(reader);
+        return report_json_texts(&texts);
+    }
+    const uint64_t number = wire_get_number(reader);
+    return item == MANIFEST_TRUTH ? json_boolean(number != 0) : json_integer((json_int_t)number);
+}
+
+static json_t *read_manifest(struct wire_reader *reader)
+{
+    json_t *manifest = json_object();
+    json_t *current = manifest;
+    while (reader->left > 0 && !reader->failed) {
+        const uint64_t item = wire_get_number(reader);
+        const char *key = wire_get_text(reader);
+        if (item == MANIFEST_LIST) {
+            json_object_set_new(manifest, key, json_array());
+        } else if (item == MANIFEST_SECTION) {
+            current = json_object();
+            json_object_set_new(manifest, key, current);
+        } else if (item == MANIFEST_ELEMENT) {
+            current = json_object();
+            reader->failed |= json_array_append_new(json_object_get(manifest, key), current) != 0;
+        } else {
+            json_object_set_new(current, key, read_value(reader, item));
+        }
+    }
+    return manifest;
+}
+
+static const char *write_manifest(const char *folder)
+{
+    struct buffer items = {0};
+    if (!file_read_fd(STDIN_FILENO, BUNDLE_MAX_MANIFEST_SIZE / 4, &items))
+        return text_format("cannot read its manifest: %s", strerror(errno));
+    struct wire_reader reader = wire_read(&items);
+    json_t *manifest = read_manifest(&reader);
+    const bool written = !reader.failed && json_dump_file(manifest, path_join(folder, BUNDLE_MANIFEST),
+                                                          JSON_INDENT(2)) == 0;
+    json_decref(manifest);
+    return written ? NULL : "cannot write its manifest";
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 4) {
+        text_notify("cudacc-bundle is run by cudacc; see 'cudacc help bundle'");
+        return EXIT_FAILURE;
+    }
+    const char *folder = argv[1];
+    const char *destination = argv[2];
+    const uint64_t max_size = strtoull(argv[3], NULL, 10);
+    const char *problem = write_manifest(folder);
+    if (problem == NULL)
+        problem = bundle_pack(folder, destination, max_size);
+    if (problem != NULL) {
+        (void)fputs(problem, stderr);
+        return EXIT_FAILURE;
+    }
+    bundle_trim(path_folder(destination), max_size, destination);
+    return EXIT_SUCCESS;
+}
