@@ -13,6 +13,12 @@ const struct command commands[] = {
     {"explain", command_explain, "[--json] [--all | FILE]", "say why a file was compiled again"},
     {"trace", command_trace, "[--json] [-o FILE]",
      "show where the last build's time went, and write a trace for Perfetto"},
+    {"bundle", command_bundle,
+     "list [--json]\n"
+     "       cudacc bundle show [--json] [BUNDLE]\n"
+     "       cudacc bundle replay [--json] [--with COMPILER] [--from PLACE] [--source FILE] [BUNDLE]\n"
+     "       cudacc bundle reduce [--json] [--with COMPILER] [--time-limit TIME] [-o FILE] [BUNDLE]",
+     "list, show, replay or reduce the bundles of compiler failures"},
     {"clean", command_clean, "[--json] [--keep SIZE]", "empty the cache, or shrink it to a size"},
     {"config", command_config, "[--json] [KEY]",
      "show each setting and where it came from, and check the files"},
