@@ -21,7 +21,8 @@ static void put_block(struct buffer *report, const char *text)
         buffer_format(report, "    %s\n", lines.items[i]);
     if (lines.count > QUOTED_LINES)
         buffer_format(report, "    (and %zu more lines)\n", lines.count - QUOTED_LINES);
-    buffer_append_text(report, "\n");
+    if (lines.count > 0)
+        buffer_append_text(report, "\n");
 }
 
 static void put_failure(struct buffer *report, const struct incident *incident)

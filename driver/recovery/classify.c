@@ -41,6 +41,15 @@ static const struct signal_meaning *signal_that_ended(struct process_exit exit)
     return NULL;
 }
 
+/* Whether someone stopped the tool, or a script around it, as Ctrl-C does. */
+static bool was_stopped(struct process_exit exit)
+{
+    const int number = exit.code - SHELL_SIGNAL_BASE;
+    if (exit.how == PROCESS_EXITED)
+        return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+    return exit.how != PROCESS_SIGNALLED || signal_that_ended(exit) == NULL;
+}
+
 static const struct signal_meaning *signal_named_in(const char *line)
 {
     const char *padded = text_format("%s ", line);
@@ -141,7 +150,7 @@ static void read_ending(const struct fallback_rules *rules, struct process_exit 
     if (exit.how == PROCESS_TIMED_OUT) {
         fault->kind = FAULT_HANG;
         fault->summary = "no end within the time limit";
-    } else if (exit.how != PROCESS_EXITED && (exit.how != PROCESS_SIGNALLED || ending == NULL)) {
+    } else if (was_stopped(exit)) {
         fault->kind = FAULT_USER;
     } else if (read_messages(rules, fault)) {
         if (ending != NULL && fault->kind == FAULT_USER) {
