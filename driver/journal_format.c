@@ -150,6 +150,7 @@ void journal_encode_totals(struct buffer *file, const struct totals *totals)
     wire_put_number(&body, counts->saved);
     wire_put_number(&body, counts->rescues);
     wire_put_number(&body, counts->verify_mismatches);
+    wire_put_number(&body, counts->links);
     put_numbers(&body, counts->calls, CALL_OUTCOME_COUNT);
     wire_put_number(&body, STEP_KIND_COUNT);
     for (size_t kind = 0; kind < STEP_KIND_COUNT; kind++)
@@ -180,6 +181,7 @@ struct totals journal_decode_totals(const struct buffer *file)
     counts->saved = wire_get_number(&body);
     counts->rescues = wire_get_number(&body);
     counts->verify_mismatches = wire_get_number(&body);
+    counts->links = wire_get_number(&body);
     get_numbers(&body, counts->calls, CALL_OUTCOME_COUNT);
     const uint64_t kinds = get_below(&body, STEP_KIND_COUNT + 1);
     for (size_t kind = 0; kind < kinds; kind++)

@@ -2,6 +2,7 @@
 #include "arena.h"
 #include "journal_format.h"
 #include "path.h"
+#include "reasons.h"
 
 bool past_step_was_reused(const struct past_step *step)
 {
@@ -77,7 +78,11 @@ void totals_add(struct totals *totals, const struct past_call *call)
         return;
     }
     counts->since = counts->since == 0 ? call->started : counts->since;
-    counts->calls[call->outcome]++;
+    if (call->outcome == CALL_MISS && call->sources.count == 0 &&
+        text_equal(call->reason, REASON_LINK))
+        counts->links++;
+    else
+        counts->calls[call->outcome]++;
     counts->saved += call->saved;
     counts->rescues += call->notice[0] != '\0';
     counts->verify_mismatches += call->verify_mismatch;

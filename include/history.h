@@ -62,6 +62,7 @@ struct totals {
         uint64_t saved;
         uint64_t rescues;
         uint64_t verify_mismatches;
+        uint64_t links; /* calls that only link, which are no misses */
         uint64_t calls[CALL_OUTCOME_COUNT];
         uint64_t steps[STEP_KIND_COUNT][STEP_ORIGIN_COUNT];
     } counts;

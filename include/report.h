@@ -30,7 +30,7 @@ const char *report_duration(uint64_t microseconds);
 /* Local date and time, from microseconds since the epoch. */
 const char *report_moment(uint64_t microseconds);
 const char *report_number(uint64_t number);
-/* Relative when it is under the working folder. */
+/* Relative to the working folder, when that is easier to read. */
 const char *report_short_path(const char *path);
 
 struct report_table {

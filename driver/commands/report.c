@@ -96,8 +96,9 @@ const char *report_number(uint64_t number)
 
 const char *report_short_path(const char *path)
 {
-    const char *cwd = path_cwd();
-    return path_is_within(path, cwd) && !text_equal(cwd, "/") ? path_relative(path, cwd) : path;
+    const char *relative = path[0] == '/' ? path_relative(path, path_cwd()) : path;
+    return strlen(relative) + 1 < strlen(path) && !text_starts(relative, "../../../") ? relative
+                                                                                      : path;
 }
 
 void report_row(struct report_table *table, const char *const *cells)

@@ -75,6 +75,7 @@ static void print_json(const struct config *config, const struct totals *totals,
     json_t *calls = json_object();
     for (enum call_outcome outcome = 0; outcome < CALL_OUTCOME_COUNT; outcome++)
         set_count(calls, call_outcome_name(outcome), counts->calls[outcome]);
+    set_count(calls, "link", counts->links);
     json_t *reasons = json_object();
     for (size_t i = 0; i < totals->reason_count; i++)
         set_count(reasons, totals->reasons[i].reason, totals->reasons[i].calls);

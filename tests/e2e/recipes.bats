@@ -27,7 +27,7 @@ load projects
   check_program examples/make/build/saxpy
   "$NVCC" -arch=sm_80 -c examples/src/fill.cu -o plain.o
   same_code build/fill.o plain.o
-  [ "$(count_calls miss)" -ge 8 ]
+  [ "$(count_calls miss)" -ge 7 ]
 }
 
 @test "a build that calls CUDA_HOME/bin/nvcc goes through a mirror of the toolkit" {

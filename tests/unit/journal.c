@@ -71,6 +71,7 @@ static void counts_outlast_the_bounded_record(void **state)
     const struct history history = load();
     assert_in_range(history.count, 50, 400);
     assert_int_equal(history.totals.counts.calls[CALL_HIT], 2000);
+    assert_int_equal(history.totals.counts.links, 1);
     assert_int_equal(history.totals.counts.saved, 6007);
     assert_int_equal(history.totals.counts.steps[STEP_FATBIN][ORIGIN_CACHE], 1);
     assert_int_equal(history.totals.reason_count, 1);
