@@ -128,16 +128,25 @@ void run_reset_step(struct run *run, size_t index)
     }
 }
 
+static struct buffer with_alias(const struct buffer *text, const struct step_output *output)
+{
+    if (output->alias == NULL || output->discarded)
+        return *text;
+    const struct buffer renamed = buffer_replace(text, output->path, output->alias);
+    if (!output->names_folder)
+        return renamed;
+    /* With the folder edited out, it is known by its bare name too. */
+    return buffer_replace(&renamed, text_format(" %s:", path_base(output->path)),
+                          text_format(" %s:", path_base(output->alias)));
+}
+
 static void append_with_aliases(const struct plan *plan, struct buffer *transcript,
                                 struct buffer text)
 {
     /* Last first, since an earlier output's name may begin a later one's. */
-    for (size_t i = plan->count; i-- > 0 && strstr(buffer_text(&text), plan->folder) != NULL;) {
-        const struct step *step = &plan->steps[i];
-        for (size_t j = 0; j < step->output_count; j++)
-            if (step->outputs[j].alias != NULL && !step->outputs[j].discarded)
-                text = buffer_replace(&text, step->outputs[j].path, step->outputs[j].alias);
-    }
+    for (size_t i = plan->count; i-- > 0 && text.size > 0;)
+        for (size_t j = 0; j < plan->steps[i].output_count; j++)
+            text = with_alias(&text, &plan->steps[i].outputs[j]);
     buffer_append(transcript, text.data, text.size);
 }
 

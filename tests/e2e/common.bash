@@ -64,3 +64,55 @@ traced() {
 started() {
   tail -n +2 "$BATS_TEST_TMPDIR/started" | grep -c "execve(\"[^\"]*${1:+/$1\"}" || true
 }
+
+# With these, and the prelude of write_lean, nvcc skips the runtime's C++ headers and is some four
+# times as fast. It can still compile kernels, but not launches or the maths library.
+export LEAN_FLAGS='-D__CUDA_RUNTIME_H__ -Xcompiler -D__COMMON_FUNCTIONS_H__'
+
+# write_lean FILE <TEXT
+write_lean() {
+  {
+    cat <<'EOF'
+#ifdef __NVCC__
+#include <stddef.h>
+#include <cuda_runtime_api.h>
+#include <device_launch_parameters.h>
+#define LAUNCH_PARAMETERS dim3, dim3, void **, size_t, cudaStream_t
+#if __CUDACC_VER_MAJOR__ >= 13
+extern "C" cudaError_t __cudaGetKernel(cudaKernel_t *, const void *);
+extern "C" cudaError_t __cudaLaunchKernel(cudaKernel_t, LAUNCH_PARAMETERS);
+static cudaError_t (&__cudaLaunchKernel_helper)(cudaKernel_t, LAUNCH_PARAMETERS) __attribute__((unused)) = __cudaLaunchKernel;
+#endif
+#else
+#define __device__ __attribute__((device))
+#endif
+EOF
+    cat
+  } >"$1"
+}
+
+# counted REASON: how many calls `cudacc stats` has under that reason.
+counted() {
+  "$CUDACC" stats --json | jq --arg reason "$1" '[.. | objects | .[$reason]? | numbers] | add // 0'
+}
+
+# linked_toolkit FOLDER [NVCC]: a toolkit whose tools can be replaced one by one.
+linked_toolkit() {
+  local real entry
+  real=$(dirname "$(dirname "$(readlink -f "${2:-$NVCC}")")")
+  mkdir -p "$1"
+  for entry in "$real"/*; do
+    case ${entry##*/} in
+    bin | nvvm) cp -Rs "$entry" "$1" ;;
+    *) ln -s "$entry" "$1" ;;
+    esac
+  done
+}
+
+# wrap_tool PATH SHELL_TEXT: replaces a link by a script, which runs the text and then the tool.
+wrap_tool() {
+  [ -e "$1.real" ] || ln -s "$(readlink -f "$1")" "$1.real"
+  rm "$1"
+  printf '#!/bin/sh\n%s\nexec "%s" "$@"\n' "$2" "$(readlink "$1.real")" >"$1"
+  chmod +x "$1"
+}

@@ -113,6 +113,13 @@ static unsigned find_version(const struct plan *plan)
     return 0;
 }
 
+/* With -g, ptxas notes its output's name in the cubin. */
+static bool names_destination(const struct step *step)
+{
+    return strvec_contains(&step->argv, "-g") && step->output_count > 0 &&
+           step->outputs[0].destination != NULL;
+}
+
 static void finish_steps(const struct request *request, struct plan *plan)
 {
     const struct strset relocated = set_of(&request->relocated_paths);
@@ -122,6 +129,8 @@ static void finish_steps(const struct request *request, struct plan *plan)
             nvcc_plan_dependencies(request, plan, i);
         if (plan->base_dir != NULL && step->kind != STEP_LINK)
             relocate(&relocated, plan->base_dir, step);
+        if (step->kind == STEP_DEVICE_ASSEMBLE)
+            step->is_personal = names_destination;
         /* Debug information names the generated source. */
         if (step->kind == STEP_HOST_COMPILE && step->inputs.count > 0 &&
             nvcc_step_matches(step, debug_flags) &&

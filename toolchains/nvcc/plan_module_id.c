@@ -90,6 +90,10 @@ void nvcc_plan_module_ids(struct plan *plan, unsigned version)
         const char *id_path = nvcc_step_value(step, FILE_OPTION);
         if (id_path == NULL)
             continue;
+        /* When it writes no stubs, cicc is told to write the id but does not. */
+        for (size_t j = 0; j < step->output_count; j++)
+            if (text_equal(step->outputs[j].path, id_path))
+                step->outputs[j].discarded = nvcc_step_value(step, "--stub_file_name") == NULL;
         if (plan->shortcuts && step->kind == STEP_DEVICE_COMPILE && step->arch != NULL &&
             strvec_contains(&step->inputs, id_path))
             guess_id(plan, i, id_path);

@@ -19,6 +19,7 @@ struct renaming {
     struct strvec old_names;
     struct strvec new_names;
     struct strset taken;
+    bool adds_architectures;
 };
 
 static const char *without_prefix(const struct renaming *renaming, const char *name)
@@ -61,7 +62,7 @@ static const char *stable_name(const struct renaming *renaming, const struct ste
                                const char *old_name)
 {
     const char *name = without_prefix(renaming, old_name);
-    if (step->arch == NULL || step->kind == STEP_DEVICE_LINK)
+    if (!renaming->adds_architectures || step->arch == NULL || step->kind == STEP_DEVICE_LINK)
         return name;
     if (step->kind != STEP_DEVICE_ASSEMBLE)
         return with_architecture(name, step->arch);
@@ -116,7 +117,9 @@ static void rename_step(const struct renaming *renaming, const char *folder, str
 
 static void rename_temporaries(const struct request *request, struct plan *plan)
 {
-    struct renaming renaming = {0};
+    /* Under -G the names are in the cubin, which is to be the one that --keep gives. */
+    struct renaming renaming = {.adds_architectures =
+                                    arguments_last(&request->arguments, "--device-debug") == NULL};
     for (const struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
         for (size_t i = 0; i < step->output_count; i++) {
             const char *path = step->outputs[i].path;
