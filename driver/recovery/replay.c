@@ -20,15 +20,17 @@ static enum step_kind recorded_step(const json_t *manifest)
     return (enum step_kind)kind;
 }
 
-/* A kind of compiler that the recorded flags were not written for gets them through cudacc. */
-static const char *choose_compiler(const char *name, const char **kind, struct strvec *env)
+/* The recorded flags suit one compiler. cudacc translates them for another kind, and pairs another
+ * release with the toolkit's headers. */
+static const char *choose_compiler(const char *name, const char *from, const char **kind, struct strvec *env)
 {
     const char *found = path_find_program(name, getenv("PATH"));
     const struct toolchain *toolchain = toolchain_for_program(name);
     if (found == NULL)
         return NULL;
     found = path_join(path_cwd(), found);
-    if (toolchain == NULL || text_equal(toolchain->name, *kind))
+    if (toolchain == NULL ||
+        (text_equal(toolchain->name, *kind) && !text_equal(from, BUNDLE_FROM_SOURCES)))
         return found;
     *kind = toolchain->name;
     strvec_push(env, text_format("CUDACC_BACKEND=%s", found));
@@ -40,7 +42,8 @@ static const char *without_notices(const struct buffer *output)
     const struct strvec lines = strvec_split(buffer_text(output), "\n");
     struct buffer kept = {0};
     for (size_t i = 0; i < lines.count; i++)
-        if (!text_starts(lines.items[i], "cudacc: bundle"))
+        if (!text_starts(lines.items[i], "cudacc: bundle") &&
+            !text_starts(lines.items[i], "cudacc: not retried"))
             buffer_format(&kept, "%s\n", lines.items[i]);
     return buffer_text(&kept);
 }
@@ -97,7 +100,7 @@ static const char *build_command(const struct open_bundle *bundle,
         return NULL;
     if (text_equal(from, BUNDLE_FROM_STEP))
         return "a step is tied to the recorded compiler; start from preprocessed or sources";
-    strvec_push(argv, choose_compiler(options->compiler, kind, env));
+    strvec_push(argv, choose_compiler(options->compiler, from, kind, env));
     return argv->items[argv->count - 1] != NULL
                ? NULL
                : text_format("there is no program '%s'", options->compiler);

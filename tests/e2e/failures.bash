@@ -150,7 +150,8 @@ check_other_compiler() {
 }
 
 # break_tool TOOL SCRIPT: makes $BROKEN_NVCC, whose cicc, cudafe++, ptxas or nvlink first runs the
-# shell text, and then the real tool. Each run's arguments are logged in $BROKEN_LOG.
+# shell text, and then the real tool. Each run's arguments are logged in $BROKEN_LOG. The text may
+# call `die SIGNAL`, which takes the script's process id from the kernel: cudacc can fix getpid.
 break_tool() {
   local real top=$HOME/broken place=bin
   real=$(dirname "$(dirname "$(readlink -f "$NVCC")")")
@@ -167,6 +168,7 @@ break_tool() {
   rm "$top/$place/$1"
   cat >"$top/$place/$1" <<SCRIPT
 #!/bin/sh
+die() { read -r self _ </proc/self/stat && kill -"\$1" "\$self"; }
 [ "\$1" != --version ] || exec "$real/$place/$1" --version
 echo "$1 \$*" >>"$BROKEN_LOG"
 $2
@@ -177,5 +179,5 @@ SCRIPT
 
 # crashes_unless PATTERN: shell text for break_tool.
 crashes_unless() {
-  echo "case \" \$* \" in $1) ;; *) kill -SEGV \$\$ ;; esac"
+  echo "case \" \$* \" in $1) ;; *) die SEGV ;; esac"
 }

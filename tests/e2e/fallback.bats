@@ -66,7 +66,7 @@ setup() {
 }
 
 @test "a step killed for memory runs again with the same flags, and is no rescue" {
-  break_tool ptxas '[ -e "$HOME/killed" ] || { touch "$HOME/killed"; kill -KILL $$; }'
+  break_tool ptxas '[ -e "$HOME/killed" ] || { touch "$HOME/killed"; die KILL; }'
   run -0 "$CUDACC" "$BROKEN_NVCC" -cubin k.cu
   [[ $output == *"ran out of memory"*"alone, with the same flags"* ]]
   [ "$(wc -l <"$BROKEN_LOG") $(sort -u "$BROKEN_LOG" | wc -l)" = "2 1" ]
@@ -75,7 +75,7 @@ setup() {
 }
 
 @test "Ctrl-C is not a crash" {
-  break_tool ptxas 'kill -INT $$'
+  break_tool ptxas 'die INT'
   run ! env --default-signal=INT "$CUDACC" "$BROKEN_NVCC" -cubin k.cu
   [[ $output != *cudacc:* ]]
   [ "$(wc -l <"$BROKEN_LOG") $(bundle_count)" = "1 0" ]
@@ -84,7 +84,7 @@ setup() {
 @test "a host compiler's crash is rescued" {
   cat >g++ <<'SCRIPT'
 #!/bin/sh
-case " $* " in *" -E "*) ;; *" -O3 "*cudafe1*)
+case " $* " in *" -E "*) ;; *" -O3 "*.cpp" "*)
   echo "k.cu:2:1: internal compiler error: in expand_expr, at expr.cc:9" >&2
   exit 4 ;;
 esac
