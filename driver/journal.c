@@ -58,6 +58,8 @@ static struct strvec output_variables(const struct config *config)
     struct strvec variables = {0};
     if (config->base_dir != NULL)
         strvec_push(&variables, text_format("CUDACC_BASE_DIR=%s", config->base_dir));
+    if (config->cuda_path != NULL)
+        strvec_push(&variables, text_format("CUDACC_CUDA_PATH=%s", config->cuda_path));
     for (const char *const *name = toolchain_output_variables; *name != NULL; name++) {
         const char *value = getenv(*name);
         if (value != NULL)
