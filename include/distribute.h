@@ -10,7 +10,8 @@ bool distribute_wants(const struct job *job, const struct step *step, double exp
 
 /* Runs it on a worker. On success the outputs are in place, `exit`, `out` and `err` are filled in,
  * and `read_files` lists the local files that the worker's copies were proved equal to (the tool,
- * libdevice). False, for any failure at all, means that the step is to run here. */
+ * libdevice). False, for any failure at all, means that the step is to run here; it comes
+ * once this machine has room, which the calling process then holds until it ends. */
 bool distribute_step(const struct job *job, const struct plan *plan, const struct step *step,
                      struct step_result *result, struct strvec *read_files);
 

@@ -8,10 +8,17 @@
 #include "portable.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
-/* A file that notes an engine's failures for this user, even when caching is off; or NULL. */
+enum {
+    TURN_POLL_MICROSECONDS = 50000
+};
+
+/* A file that this user's calls share about the engine, even when caching is off; or NULL. */
 static const char *marker_path(const struct job *job, const char *suffix)
 {
     const struct store store = {.dir = job->config.dir, .group_shared = job->config.group_shared};
@@ -23,13 +30,10 @@ static const char *marker_path(const struct job *job, const char *suffix)
 
 bool distribute_wants(const struct job *job, const struct step *step, double expected_seconds)
 {
-    const struct engine *engine = engine_find(job->config.distribute);
-    const double guess = engine == NULL ? -1 : portable_guess_seconds(step);
-    if (guess < 0 ||
-        (expected_seconds > 0 ? expected_seconds : guess) < job->config.distribute_min_seconds)
-        return false;
-    const char *failed = marker_path(job, "failed");
-    return (failed == NULL || marker_age(failed) >= engine->pause_seconds) &&
+    const double guess =
+        engine_find(job->config.distribute) == NULL ? -1 : portable_guess_seconds(step);
+    const double seconds = expected_seconds > 0 ? expected_seconds : guess;
+    return guess >= 0 && seconds >= job->config.distribute_min_seconds &&
            portable_is_self_contained(step);
 }
 
@@ -106,33 +110,66 @@ static void note_failure(const struct job *job, const char *cause)
                     cause);
 }
 
-bool distribute_step(const struct job *job, const struct plan *plan, const struct step *step,
-                     struct step_result *result, struct strvec *read_files)
+static bool is_paused(const struct job *job, const struct engine *engine)
 {
-    const struct strvec tool_files = portable_tool_of(step).files;
-    const char *stem = text_format("%s/sent-%d", plan->folder, (int)getpid());
+    const char *failed = marker_path(job, "failed");
+    return failed != NULL && marker_age(failed) < engine->pause_seconds;
+}
+
+static bool send_order(const struct job *job, const struct engine *engine, const struct step *step,
+                       const struct order *order, struct reply *reply)
+{
+    const char *stem = text_format("%s/sent-%d", order->folder, (int)getpid());
     struct shipment shipment = {
         .step = step,
         .order_path = text_format("%s.i", stem),
         .reply_path = text_format("%s.o", stem),
     };
-    struct order order;
     struct digest id;
-    struct reply reply = {0};
-    if (draw_up(job, plan, step, &tool_files, &order) &&
-        order_write(shipment.order_path, &order, &id)) {
-        const struct process_exit exit = engine_find(job->config.distribute)->carry(&shipment);
-        if (!process_succeeded(exit) ||
-            !reply_read(shipment.reply_path, id, &reply, &order.outputs)) {
-            reply.succeeded = false;
-            if (exit.how != PROCESS_INTERRUPTED)
-                note_failure(job, describe_failure(exit, &shipment.complaints));
-        }
+    bool answered = false;
+    if (order_write(shipment.order_path, order, &id)) {
+        const struct process_exit exit = engine->carry(&shipment);
+        answered =
+            process_succeeded(exit) && reply_read(shipment.reply_path, id, reply, &order->outputs);
+        if (!answered && exit.how != PROCESS_INTERRUPTED)
+            note_failure(job, describe_failure(exit, &shipment.complaints));
     }
     unlink(shipment.order_path);
     unlink(shipment.reply_path);
-    if (!reply.succeeded)
+    return answered;
+}
+
+/* A build sized for a hundred workers must not start a hundred tools here when they go away. The
+ * lock, on one byte for each processor, lasts as long as the step's process. */
+static void await_local_turn(const struct job *job)
+{
+    const char *path = marker_path(job, "turns");
+    const int fd = path == NULL ? -1 : open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    cpu_set_t allowed;
+    const int turns = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    while (fd >= 0 && process_interruption() == 0) {
+        for (int turn = 0; turn < turns; turn++) {
+            const struct flock byte = {.l_type = F_WRLCK, .l_start = turn, .l_len = 1};
+            if (fcntl(fd, F_SETLK, &byte) == 0 || (errno != EAGAIN && errno != EACCES))
+                return;
+        }
+        usleep(TURN_POLL_MICROSECONDS);
+    }
+}
+
+bool distribute_step(const struct job *job, const struct plan *plan, const struct step *step,
+                     struct step_result *result, struct strvec *read_files)
+{
+    const struct engine *engine = engine_find(job->config.distribute);
+    const struct strvec tool_files = portable_tool_of(step).files;
+    struct order order;
+    struct reply reply;
+    if (engine == NULL || is_paused(job, engine) ||
+        !draw_up(job, plan, step, &tool_files, &order) ||
+        !send_order(job, engine, step, &order, &reply) || !reply.succeeded) {
+        await_local_turn(job);
         return false;
+    }
     result->exit = (struct process_exit){PROCESS_EXITED, 0};
     result->out = reply.out;
     result->err = reply.err;

@@ -1,0 +1,209 @@
+#!/usr/bin/env bash
+# shellcheck disable=SC2119 # the servers need no options
+# Measures the shared cache and distributed steps on loopback, for docs/teams.md.
+# Usage: bench/remote.sh [hits] [dead] [steps]     (all three by default; ROUNDS=9)
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "$0")/.." && pwd)
+: "${BUILD:=$ROOT/build}" "${TOOLCHAINS:=$ROOT/.toolchains}" "${ROUNDS:=9}"
+CUDACC=$BUILD/bin/cudacc
+NVCC=$(command -v nvcc)
+PATH=$PATH:$TOOLCHAINS/tools/bin
+unset "${!CUDACC_@}" "${!SCCACHE_@}" MAKEFLAGS XDG_CONFIG_HOME
+# shellcheck source=tests/e2e/servers.bash
+source "$ROOT/tests/e2e/servers.bash"
+
+make_server_folder
+trap stop_servers EXIT
+cd "$SERVERS"
+export HOME=$PWD
+
+cat >small.cu <<'EOF'
+__global__ void scale(float *p) { p[threadIdx.x] *= 2; }
+void launch(float *p) { scale<<<1, 32>>>(p); }
+EOF
+cat >thrust.cu <<'EOF'
+#include <thrust/device_vector.h>
+#include <thrust/reduce.h>
+#include <thrust/sort.h>
+float sum(thrust::device_vector<float> &v) {
+  thrust::sort(v.begin(), v.end());
+  return thrust::reduce(v.begin(), v.end());
+}
+EOF
+# Like the instances of a matrix library: little to parse, and much to optimise.
+cat >tiles.cu <<'EOF'
+template <int N> __global__ void tile(const float *a, const float *b, float *c, int depth) {
+  float sum[N][8] = {};
+  for (int k = 0; k < depth; k += 8)
+#pragma unroll
+    for (int step = 0; step < 8; step++)
+#pragma unroll
+      for (int i = 0; i < N; i++)
+#pragma unroll
+        for (int j = 0; j < 8; j++)
+          sum[i][j] += a[(k + step) * N + i + threadIdx.x] * b[(k + step) * 8 + j];
+#pragma unroll
+  for (int i = 0; i < N * 8; i++) c[i * depth + threadIdx.x] = tanhf(sum[i / 8][i % 8]);
+}
+template <int N> void launch(float *p, int n) {
+  if (n == N) tile<N><<<1, 32>>>(p, p, p, n);
+  if constexpr (N > 1) launch<N - 1>(p, n);
+}
+template void launch<24>(float *, int);
+EOF
+
+# timed FILE COMMAND...: appends its microseconds.
+timed() {
+  local started=${EPOCHREALTIME/[.,]/}
+  "${@:2}"
+  echo $((${EPOCHREALTIME/[.,]/} - started)) >>"$1"
+}
+
+median() {
+  sort -g | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'
+}
+
+# report_hits NAME: medians of the times, and of each round's ratio to sccache.
+report_hits() {
+  printf '%-28s %8.1f ms %8.3f\n' "$1" "$(awk '{ print $1 / 1000 }' "times/$1" | median)" \
+    "$(paste "times/$1" times/sccache | awk '{ print $1 / $2 }' | median)"
+}
+
+# remote_hit NAME URL SOURCE CACHE: starts from a copy of that local cache.
+remote_hit() {
+  rm -rf local
+  cp -a "$4" local
+  CUDACC_DIR=$PWD/local CUDACC_REMOTE=$2 timed "times/$1" "$CUDACC" -c "$3" -o out.o
+  [ "$(CUDACC_DIR=$PWD/local "$CUDACC" trace --json | jq -r '[.traceEvents[] |
+    select(.cat == "call")][-1].args.outcome')" = remote_hit ]
+}
+
+hits() {
+  local -A urls
+  local source server round
+  start_redis
+  urls[redis]=redis://127.0.0.1:$PORT
+  start_nginx
+  urls[http]=http://127.0.0.1:$PORT/plain
+  make_certificate
+  start_nginx "ssl_certificate $SERVERS/cert.pem; ssl_certificate_key $SERVERS/key.pem;" ssl
+  urls[https]=https://127.0.0.1:$PORT/secure
+  urls[folder]=file://$PWD/shared
+  export CUDACC_REMOTE_CA_FILE=$SERVERS/cert.pem CUDACC_REMOTE_TIMEOUT=20
+  export SCCACHE_DIR=$PWD/sccache SCCACHE_SERVER_UDS=$PWD/sccache.socket
+  launch sccache env SCCACHE_START_SERVER=1 SCCACHE_NO_DAEMON=1 SCCACHE_IDLE_TIMEOUT=0 sccache
+  eventually test -S "$SCCACHE_SERVER_UDS"
+
+  # Any earlier compile leaves the tools' digests in the local cache.
+  mkdir empty
+  echo '__global__ void earlier() {}' >earlier.cu
+  CUDACC_DIR=$PWD/used "$CUDACC" -c earlier.cu
+  for source in small.cu thrust.cu; do
+    rm -rf times
+    mkdir times
+    sccache "$NVCC" -c $source -o out.o
+    for server in "${!urls[@]}"; do
+      CUDACC_DIR=$PWD/ci-$server CUDACC_REMOTE=${urls[$server]} "$CUDACC" -c $source -o out.o
+      CUDACC_DIR=$PWD/ci-$server CUDACC_REMOTE=${urls[$server]} "$CUDACC" flush
+    done
+    sccache --zero-stats >/dev/null
+    for ((round = 0; round < ROUNDS; round++)); do
+      timed times/sccache sccache "$NVCC" -c $source -o out.o
+      for server in "${!urls[@]}"; do
+        remote_hit "$server" "${urls[$server]}" $source used
+      done
+      remote_hit "redis, empty local cache" "${urls[redis]}" $source empty
+    done
+    sccache --show-stats | grep -qE '^Cache misses +0$'
+    printf '\n%-28s %11s %8s\n' "Hit on $source" median ratio
+    for server in sccache redis http https folder "redis, empty local cache"; do
+      report_hits "$server"
+    done
+  done
+}
+
+# Tiny host files, since the noise of a hundred real compiles would hide the cost.
+dead() {
+  local n
+  unset CUDACC_REMOTE_TIMEOUT
+  start_redis
+  kill -STOP "$SERVER"
+  for n in {1..100}; do
+    echo "int f$n(void) { return $n; }" >"f$n.c"
+    CUDACC_DIR=$PWD/alone timed without "$CUDACC" -c "f$n.c"
+    CUDACC_DIR=$PWD/waiting CUDACC_REMOTE=redis://127.0.0.1:$PORT timed with "$CUDACC" -c "f$n.c" \
+      2>>warnings
+  done
+  paste with without | awk -v warnings="$(wc -l <warnings)" '{ added += $1 - $2 } END {
+    printf "\nA hung server added %.2f s to 100 files, and %d warning\n", added / 1e6, warnings }'
+}
+
+# The seconds that the last build spent in cicc, in ptxas and in everything else.
+step_times() {
+  "$CUDACC" trace --json | jq -r '.traceEvents[] | select(.ph == "X" and .cat != "call") |
+    [.cat, .dur / 1e6] | @tsv' | awk '{ all += $2; time[$1] += $2 } END {
+    cicc = time["device-compile"]; ptxas = time["device-assemble"]
+    print cicc, ptxas, all - cicc - ptxas }'
+}
+
+# cold_times FILE ARGUMENT...: appends the step times of a compile with an empty cache.
+cold_times() {
+  rm -rf "$CUDACC_DIR"
+  "$CUDACC" "${@:2}" -o out.o
+  step_times >>"$1"
+}
+
+sent() {
+  CUDACC_DISTRIBUTE=distcc CUDACC_DISTRIBUTE_MIN_SECONDS=0 DISTCC_HOSTS=127.0.0.1:$PORT "$@"
+}
+
+# least FILE COLUMN: the run that other work disturbed least.
+least() {
+  cut -d' ' -f"$2" "$1" | sort -g | sed -n 1p
+}
+
+steps() {
+  local source round
+  local -a one=(-gencode "arch=compute_80,code=sm_80")
+  local -a two=("${one[@]}" -gencode "arch=compute_90,code=sm_90")
+  export CUDACC_DIR=$PWD/cold
+  start_distccd
+  mkdir bin
+  cat >bin/distcc <<EOF
+#!/bin/sh
+$(command -v distcc) "\$@" && stat -c %s "\$3" "\$5" >>"$PWD/sizes"
+EOF
+  chmod +x bin/distcc
+  printf '\n%-10s %7s %7s %7s %15s  %s\n' Seconds cicc ptxas other "other, 2 archs" \
+    "kB to and from cicc, and ptxas"
+  for source in small.cu thrust.cu tiles.cu; do
+    : >sizes
+    PATH=$PWD/bin:$PATH sent cold_times /dev/null -c "${one[@]}" $source
+    for round in 1 2 3; do
+      cold_times $source.one -c "${one[@]}" --threads 1 $source
+      cold_times $source.two -c "${two[@]}" --threads 1 $source
+    done
+    printf '%-10s %7.2f %7.2f %7.2f %15.2f  %s\n' $source "$(least $source.one 1)" \
+      "$(least $source.one 2)" "$(least $source.one 3)" "$(least $source.two 3)" \
+      "$(awk '{ printf "%d ", $1 / 1000 }' sizes)"
+  done
+  for ((round = 0; round < ROUNDS; round++)); do
+    cold_times here -cubin small.cu
+    sent cold_times there -cubin small.cu
+  done
+  paste -d' ' there here >both
+  printf 'distcc adds %.2f s to cicc and %.2f s to ptxas\n' \
+    "$(awk '{ print $1 - $4 }' both | median)" "$(awk '{ print $2 - $5 }' both | median)"
+}
+
+[ $# -gt 0 ] || set -- hits dead steps
+for part; do
+  case $part in
+  hits | dead | steps) ($part) ;;
+  *)
+    echo "usage: $0 [hits] [dead] [steps]" >&2
+    exit 2
+    ;;
+  esac
+done

@@ -1,0 +1,92 @@
+#!/usr/bin/env bats
+# Sharing and distribution across toolkits, options, users and sizes.
+
+load ../e2e/sharing
+
+@test "a copy of the toolkit with other inodes and times hits" {
+  need "$NVCC121"
+  start_redis
+  export CUDACC_REMOTE=redis://127.0.0.1:$PORT
+  cp -RP "$TOOLCHAINS/cuda121" toolkit
+  as ci write_kernel k.cu
+  as ci "$CUDACC" "$PWD/toolkit/bin/nvcc" -c k.cu
+  as ci "$CUDACC" flush
+  mv toolkit first
+  cp -RP first toolkit
+  as dev write_kernel k.cu
+  as dev traced "$CUDACC" "$PWD/toolkit/bin/nvcc" -c k.cu
+  [ "$(started)" = 1 ]
+  cmp "$BATS_TEST_TMPDIR"/{ci,dev}/project/k.o
+
+  # Installed elsewhere, it still shares the device steps.
+  as other write_kernel k.cu
+  as other traced "$CUDACC" "$PWD/first/bin/nvcc" -c k.cu
+  [ "$(device_tools_started)" = 0 ]
+}
+
+cmake_example() {
+  cp -R "$ROOT/examples/cmake" "$ROOT/examples/src" .
+  cmake -S cmake -B build -DCMAKE_CUDA_COMPILER="$NVCC" -DCMAKE_CUDA_COMPILER_LAUNCHER="$CUDACC" \
+    -DCMAKE_BUILD_TYPE=Release -DCMAKE_CUDA_ARCHITECTURES="$1" >/dev/null
+  traced cmake --build build
+}
+
+@test "a second user builds the CMake example with no cicc or ptxas, for fewer architectures too" {
+  start_nginx
+  export CUDACC_REMOTE=http://127.0.0.1:$PORT
+  as ci cmake_example '80;90'
+  as ci "$CUDACC" flush
+  as dev cmake_example '80;90'
+  [ "$(device_tools_started)" = 0 ]
+  as other cmake_example 90
+  [ "$(device_tools_started)" = 0 ]
+}
+
+@test "a large result crosses Redis and HTTP whole" {
+  head -c 20000000 /dev/urandom >blob
+  printf 'asm(".section .rodata\\n.incbin \\"blob\\"\\n.text");\n' >big.cu
+  for start in start_redis start_nginx; do
+    $start
+    [ $start = start_redis ] && scheme=redis || scheme=http
+    export CUDACC_REMOTE=$scheme://127.0.0.1:$PORT
+    CUDACC_DIR=$PWD/ci-$scheme "$CUDACC" -c big.cu
+    CUDACC_DIR=$PWD/ci-$scheme "$CUDACC" flush
+    mv big.o first.o
+    CUDACC_DIR=$PWD/dev-$scheme traced "$CUDACC" -c big.cu
+    [ "$(started)" = 1 ]
+    cmp big.o first.o
+  done
+}
+
+@test "nginx's default body limit loses only the big entries, and the build says so once" {
+  start_nginx "client_max_body_size 1k;"
+  export CUDACC_REMOTE=http://127.0.0.1:$PORT
+  for factor in 2 3 4; do
+    write_kernel k.cu $factor
+    "$CUDACC" -cubin k.cu 2>>messages
+  done
+  [ "$(grep -c 'an upload was lost: HTTP status 413' messages)" = 1 ]
+  run -1 "$CUDACC" flush
+  "$CUDACC" flush
+}
+
+@test "an entry that breaks the connection is dropped, and the rest are sent" {
+  start_nginx "if (\$content_length ~ '[0-9]{6}') { return 444; }"
+  export CUDACC_REMOTE=http://127.0.0.1:$PORT
+  run -0 as ci build_kernel
+  fails_with "still waiting: 0, lost: "
+  hits dev
+}
+
+@test "a queue that cannot be sent stays within a tenth of the cache's size" {
+  CUDACC_REMOTE=redis://127.0.0.1:$(free_port)
+  export CUDACC_REMOTE CUDACC_MAX_SIZE=1M
+  write_kernel k.cu
+  "$CUDACC" -c k.cu
+  touch -d '-40 seconds' "$CUDACC_DIR"/remote/*/outage-????
+  write_kernel k.cu 3
+  "$CUDACC" -ptx k.cu
+  eventually test -s "$CUDACC_DIR"/remote/*/lost
+  run -1 "$CUDACC" flush --json
+  [ "$(jq '.lost > 0' <<<"$output")" = true ]
+}
