@@ -8,10 +8,10 @@ export TOOLCHAINS=${TOOLCHAINS:-$ROOT/.toolchains}
 BUILD_PACKAGES=(gcc g++ make pkg-config cmake libconfig-dev libxxhash-dev libzstd-dev
   libarchive-dev libjansson-dev libcurl4-openssl-dev libhiredis-dev)
 TEST_PACKAGES=(bats libcmocka-dev clang clangd strace jq ninja-build meson ccache git procps file
-  time man-db zsh python3 curl openssl redis-server nginx distcc)
+  time cvise man-db zsh python3 curl openssl redis-server nginx distcc)
 # Each release of Debian and Ubuntu has only some of these.
 TEST_PACKAGES_IF_ANY=(libclang-rt-dev clang-14 clang-19 clang-22)
-FULL_PACKAGES=(dpkg-dev python3-venv python3-dev hyperfine cvise munge slurmctld slurmd slurm-client)
+FULL_PACKAGES=(dpkg-dev python3-venv python3-dev hyperfine munge slurmctld slurmd slurm-client)
 LINT_PACKAGES=(clang-format-14 clang-tidy-14 shellcheck)
 
 TOOLKIT_WHEELS=(nvidia-cuda-nvcc nvidia-cuda-crt nvidia-nvvm nvidia-cuda-runtime nvidia-cuda-cccl)

@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "fallback_rules.h"
 #include "file.h"
 #include "report.h"
 #include "suggest.h"
@@ -12,7 +13,7 @@ static json_t *setting_json(const struct config_setting *setting)
                      report_json_text(setting->origin), "summary", setting->summary);
 }
 
-static void print_json(const struct config *config)
+static void print_json(const struct config *config, const struct strvec *rule_problems)
 {
     json_t *settings = json_object();
     struct config_setting setting;
@@ -24,8 +25,10 @@ static void print_json(const struct config *config)
         json_array_append_new(files, json_pack("{so sb}", "path", report_json_text(path), "exists",
                                                file_exists(path)));
     }
+    struct strvec problems = strvec_copy(&config->problems);
+    strvec_extend(&problems, rule_problems);
     report_json(json_pack("{so so so}", "settings", settings, "files", files, "problems",
-                          report_json_texts(&config->problems)));
+                          report_json_texts(&problems)));
 }
 
 static void print_table(const struct config *config)
@@ -70,12 +73,17 @@ int command_config(const struct config *config, const struct strvec *args)
     struct strvec keys = {0};
     if (!commands_parse("config", args, options, 1, &keys))
         return EXIT_USAGE;
+    const struct strvec rule_problems = fallback_rules_load(config->fallback_rules).problems;
     int status = EXIT_SUCCESS;
     if (keys.count > 0)
         status = print_one(config, keys.items[0], json);
     else if (json)
-        print_json(config);
+        print_json(config, &rule_problems);
     else
         print_table(config);
-    return status == EXIT_SUCCESS && config->problems.count > 0 ? EXIT_FAILURE : status;
+    (void)fflush(stdout);
+    for (size_t i = 0; i < rule_problems.count; i++)
+        text_notify("%s", rule_problems.items[i]);
+    return status == EXIT_SUCCESS && config->problems.count + rule_problems.count > 0 ? EXIT_FAILURE
+                                                                                      : status;
 }

@@ -16,8 +16,10 @@ const struct command commands[] = {
     {"bundle", command_bundle,
      "list [--json]\n"
      "       cudacc bundle show [--json] [BUNDLE]\n"
-     "       cudacc bundle replay [--json] [--with COMPILER] [--from PLACE] [--source FILE] [BUNDLE]\n"
-     "       cudacc bundle reduce [--json] [--with COMPILER] [--time-limit TIME] [-o FILE] [BUNDLE]",
+     "       cudacc bundle replay [--json] [--with COMPILER] [--from PLACE] [--source FILE] "
+     "[BUNDLE]\n"
+     "       cudacc bundle reduce [--json] [--with COMPILER] [--time-limit TIME] [-o FILE] "
+     "[BUNDLE]",
      "list, show, replay or reduce the bundles of compiler failures"},
     {"clean", command_clean, "[--json] [--keep SIZE]", "empty the cache, or shrink it to a size"},
     {"config", command_config, "[--json] [KEY]",
@@ -116,7 +118,7 @@ int commands_dispatch(const struct strvec *words)
         return command_help(&config, &args);
     }
     int status = command->run(&config, &args);
-    if (fflush(stdout) != 0) {
+    if (fflush(stdout) != 0 || ferror(stdout)) {
         text_notify("cannot write the output: %s", strerror(errno));
         status = EXIT_FAILURE;
     }

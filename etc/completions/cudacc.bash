@@ -17,6 +17,8 @@ _cudacc() {
     words=$("$program" help "$command" | grep -oE '[[ ]--?[a-z][a-z-]*' | cut -c 2-)
   elif [ "$command" = config ]; then
     words=$(_cudacc_section "$program" config Setting)
+  elif [ "$COMP_CWORD" = 2 ]; then
+    words=$("$program" help "$command" | sed -n "s/.*cudacc $command \([a-z]*\).*/\1/p")
   fi
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }

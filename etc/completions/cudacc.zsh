@@ -15,6 +15,9 @@ elif [[ $PREFIX == -* ]] && ((${subcommands[(I)${(b)words[2]}:*]})); then
 elif [[ $words[2] == config ]]; then
   choices=($($program config 2>/dev/null | awk 'NF == 0 { exit } NR > 1 { print $1 }'))
   compadd -a choices
+elif ((CURRENT == 3 && ${subcommands[(I)${(b)words[2]}:*]})); then
+  choices=($($program help $words[2] | sed -n "s/.*cudacc $words[2] \([a-z]*\).*/\1/p"))
+  compadd -a choices || _files
 else
   _files
 fi

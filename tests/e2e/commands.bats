@@ -180,6 +180,12 @@ on_terminal() {
   [ -s k.cubin ]
 }
 
+@test "config checks the user's fallback rules" {
+  printf '\nretries = (\n' >my.rules
+  CUDACC_FALLBACK_RULES=my.rules run -1 "$CUDACC" config
+  [[ $output == *"cudacc: $PWD/my.rules:"[23]': syntax error'* ]]
+}
+
 @test "config never shows credentials" {
   export CUDACC_REMOTE_PASSWORD=hunter2 CUDACC_REMOTE_TOKEN=hunter2
   for url in redis://me:hunter2@host https://hunter2@host/a 's3://id:a/hunter2@b' \

@@ -63,6 +63,7 @@ bash_completions() {
   [ "$(bash_completions help expl)" = explain ]
   [ "$(bash_completions stats --z)" = --zero ]
   [ "$(bash_completions config max)" = max_size ]
+  [ "$(bash_completions bundle rep)" = replay ]
   [ "$(bash_completions -c sta)" = '' ]
 }
 
@@ -74,7 +75,8 @@ zpty -w shell 'fpath=($BUILD/share/zsh/site-functions $fpath); autoload compinit
 zpty -w shell 'note() { print -r -- $BUFFER >>completed; BUFFER= }; zle -N note; bindkey "^N" note'
 zpty -w shell 'echo ready-$((1 + 1))'
 zpty -r shell seen '*ready-2*'
-for line in 'cudacc sta' 'cudacc stats --z' 'cudacc config max' 'cudacc -c sess'; do
+for line in 'cudacc sta' 'cudacc stats --z' 'cudacc config max' 'cudacc bundle rep' \
+  'cudacc -c sess'; do
   zpty -w -n shell "$line"$'\t\x0e'
 done
 zpty -w shell 'echo done-$((1 + 1))'
@@ -85,6 +87,7 @@ END
 cudacc stats
 cudacc stats --zero
 cudacc config max_size
+cudacc bundle replay
 cudacc -c session.zsh
 END
 }

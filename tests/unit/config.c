@@ -2,24 +2,15 @@
 
 #include "arena.h"
 #include "config_file.h"
-#include "file.h"
 #include "path.h"
 #include "suggest.h"
+#include "unit.h"
 #include "units.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#include <cmocka.h>
-
-static int enter_folder(void **state)
+static int start_afresh(void **state)
 {
-    const char *folder = scratch_folder_create();
-    *state = text_format("%s", folder);
     for (size_t i = 0; environ[i] != NULL;) {
         const char *name = text_slice(environ[i], strcspn(environ[i], "="));
         if (text_starts(name, "CUDACC_") || text_starts(name, "XDG_") || text_equal(name, "HOME"))
@@ -27,19 +18,7 @@ static int enter_folder(void **state)
         else
             i++;
     }
-    return folder == NULL ? -1 : chdir(folder);
-}
-
-static int leave_folder(void **state)
-{
-    file_remove_tree(*state);
-    return 0;
-}
-
-static void write_text(const char *path, const char *text)
-{
-    assert_true(file_make_folders(path_folder(path), 0700));
-    assert_true(file_write(path, text, strlen(text)));
+    return enter_folder(state);
 }
 
 static struct config load_text(const char *text)
@@ -169,6 +148,7 @@ static void utf16_is_named(void **state)
 static void includes_and_paths_start_at_their_file(void **state)
 {
     (void)state;
+    assert_true(file_make_folders("sub", 0700));
     write_text("sub/b.conf", "\n@include \"c.conf\"");
     write_text("sub/c.conf", "\n\ndir = \"cache\";");
     const struct config config = load_text("@include \"sub/b.conf\"\nverfy = true;");
@@ -192,6 +172,7 @@ static void later_sources_win(void **state)
 {
     (void)state;
     setenv("HOME", path_cwd(), 1);
+    assert_true(file_make_folders(".config/cudacc", 0700));
     write_text(".config/cudacc/cudacc.conf", "max_size = \"1G\"; step_timeout = \"2m\";\n"
                                              "backend = \"a\"; remote = \"redis://host\";");
     setenv("CUDACC_BACKEND", "c", 1);
@@ -256,7 +237,7 @@ static void credentials_are_masked(void **state)
         assert_string_equal(config_redact_url(urls[i][0]), urls[i][1]);
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, enter_folder, leave_folder)
+#define TEST(name) cmocka_unit_test_setup_teardown(name, start_afresh, leave_folder)
 
 int main(void)
 {

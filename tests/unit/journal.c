@@ -1,16 +1,9 @@
-#include "file.h"
 #include "history.h"
 #include "path.h"
 #include "reasons.h"
+#include "unit.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdint.h>
-#include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
-
-#include <cmocka.h>
 
 #define SECOND ((uint64_t)1000000)
 
@@ -18,16 +11,9 @@ static struct config config;
 
 static int make_cache(void **state)
 {
-    (void)state;
-    config = (struct config){.dir = scratch_folder_create(), .max_size = 1000000};
-    return config.dir == NULL ? -1 : 0;
-}
-
-static int remove_cache(void **state)
-{
-    (void)state;
-    file_remove_tree(config.dir);
-    return 0;
+    const int status = enter_folder(state);
+    config = (struct config){.dir = *state, .max_size = 1000000};
+    return status;
 }
 
 static struct past_call call_for(const char *output, uint64_t second)
@@ -155,7 +141,7 @@ static void a_build_reaches_back_to_a_pause_a_repeat_or_a_reset(void **state)
     assert_int_equal(last_build(), 5);
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, make_cache, remove_cache)
+#define TEST(name) cmocka_unit_test_setup_teardown(name, make_cache, leave_folder)
 
 int main(void)
 {
