@@ -107,7 +107,7 @@ hits() {
       CUDACC_DIR=$PWD/ci-$server CUDACC_REMOTE=${urls[$server]} "$CUDACC" -c $source -o out.o
       CUDACC_DIR=$PWD/ci-$server CUDACC_REMOTE=${urls[$server]} "$CUDACC" flush
     done
-    sccache --zero-stats >/dev/null
+    sccache --zero-stats &>/dev/null
     for ((round = 0; round < ROUNDS; round++)); do
       timed times/sccache sccache "$NVCC" -c $source -o out.o
       for server in "${!urls[@]}"; do

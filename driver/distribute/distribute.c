@@ -66,6 +66,7 @@ static bool draw_up(const struct job *job, const struct plan *plan, const struct
         .env = variables_of(step),
         .folder = plan->folder,
         .inputs = step->inputs,
+        .fixed_pid = step->fixed_pid,
         .terminal_stderr = isatty(STDERR_FILENO),
         .timeout_milliseconds = (uint64_t)(job->config.step_timeout * 1000),
     };

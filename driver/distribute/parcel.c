@@ -30,6 +30,7 @@ bool order_write(const char *path, const struct order *order, struct digest *id)
     wire_put_text(&record, order->folder);
     wire_put_texts(&record, &order->inputs);
     wire_put_texts(&record, &order->outputs);
+    wire_put_number(&record, order->fixed_pid);
     wire_put_number(&record, order->terminal_stderr);
     wire_put_number(&record, order->timeout_milliseconds);
     const int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
@@ -53,6 +54,7 @@ bool order_read(const char *path, struct order *order, const struct strvec *inpu
     order->folder = wire_get_text(&reader);
     order->inputs = wire_get_texts(&reader);
     order->outputs = wire_get_texts(&reader);
+    order->fixed_pid = wire_get_number(&reader);
     order->terminal_stderr = wire_get_number(&reader) != 0;
     order->timeout_milliseconds = wire_get_number(&reader);
     return !reader.failed;

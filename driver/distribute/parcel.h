@@ -17,6 +17,7 @@ struct order {
     const char *folder;
     struct strvec inputs;
     struct strvec outputs;
+    uint64_t fixed_pid; /* as in struct step */
     bool terminal_stderr;
     uint64_t timeout_milliseconds; /* 0 for none */
 };

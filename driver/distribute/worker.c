@@ -2,12 +2,14 @@
 #include "distribute.h"
 
 #include "file.h"
+#include "observer_log.h"
 #include "parcel.h"
 #include "path.h"
 #include "portable.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -79,6 +81,20 @@ static const char *take_variables(struct task *task)
     return NULL;
 }
 
+/* A process id may reach the output, and the sender's tool would have been told this one. */
+static const char *fix_pid(struct task *task)
+{
+    if (task->order.fixed_pid == 0)
+        return NULL;
+    const char *library = path_installed("lib/cudacc/observer.so");
+    /* Through a link, since LD_PRELOAD cannot hold a space. */
+    if (access(library, R_OK) != 0 || symlink(library, path_join(task->scratch, "observer")) != 0)
+        return text_format("cannot use %s: %s", library, strerror(errno));
+    strvec_push(&task->env, "LD_PRELOAD=./observer");
+    strvec_push(&task->env, text_format(OBSERVER_PID_VARIABLE "=%" PRIu64, task->order.fixed_pid));
+    return NULL;
+}
+
 static const char *accept_order(struct task *task, const char *path)
 {
     if (!order_read(path, &task->order, NULL, &task->id))
@@ -92,6 +108,7 @@ static const char *accept_order(struct task *task, const char *path)
         return text_format("refused the argument '%s'", refused);
     struct strvec inputs = {0};
     problem = take_variables(task);
+    problem = problem != NULL ? problem : fix_pid(task);
     problem = problem != NULL ? problem : move_files(task, &task->order.inputs, &inputs);
     problem = problem != NULL ? problem : move_files(task, &task->order.outputs, &task->outputs);
     if (problem == NULL && !order_read(path, &task->order, &inputs, &task->id))
@@ -133,6 +150,8 @@ static const char *carry_out(const struct task *task, int reply_fd)
         return text_format("cannot run %s: %s", task->argv.items[0], strerror(exit.code));
     if (exit.how == PROCESS_INTERRUPTED)
         return "interrupted";
+    if (strstr(buffer_text(&reply.err), "'./observer' from LD_PRELOAD") != NULL)
+        return "observer.so cannot be loaded into the tool";
     reply.succeeded = process_succeeded(exit) && restore_folder(task, &reply.out) &&
                       restore_folder(task, &reply.err);
     for (size_t i = 0; i < task->outputs.count; i++)

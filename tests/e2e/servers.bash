@@ -121,9 +121,10 @@ start_distccd() {
   PORT=$(free_port)
   WORKER_TMP=$SERVERS/tmp-$PORT
   mkdir -m 777 "$WORKER_TMP"
-  [ -e "$SERVERS/cudacc-worker" ] || cp "$BUILD/lib/cudacc/cudacc-worker" "$SERVERS"
-  echo "$SERVERS/cudacc-worker" >"$SERVERS/commands"
-  chmod a+rX "$SERVERS/commands" "$SERVERS/cudacc-worker"
+  if [ ! -e "$SERVERS/lib" ]; then
+    install -D -t "$SERVERS/lib/cudacc" "$BUILD"/lib/cudacc/{cudacc-worker,observer.so}
+    install -m 644 <(echo "$SERVERS/lib/cudacc/cudacc-worker") "$SERVERS/commands"
+  fi
   launch distccd env DISTCC_CMDLIST="$SERVERS/commands" TMPDIR="$WORKER_TMP" \
     CUDACC_WORKER_TOOLKITS="${1:-}" distccd --daemon --no-detach --listen 127.0.0.1 \
     --allow 127.0.0.1 --port "$PORT" --jobs 2 --nice 0 --log-stderr --log-level info

@@ -20,6 +20,13 @@ sweep() {
 -ptx --extended-lambda --expt-relaxed-constexpr -restrict
 -fatbin -Xptxas -O1,-dlcm=cg,-warn-spills -diag-suppress 177 -Werror all-warnings
 EOF
+  # With no external symbol, names come from the process id.
+  echo 'static __device__ int n; static __global__ void k() { n++; } static auto *p = k;' >k.cu
+  for options in -dc "-ptx -rdc=true"; do
+    # shellcheck disable=SC2086 # several words
+    CUDACC_BASE_DIR=$PWD same_as_local "$1" $options -w -arch=sm_80 "$PWD/k.cu"
+    [ "$(device_tools_started)" = 0 ]
+  done
 }
 
 @test "distcc: nvcc on PATH" {

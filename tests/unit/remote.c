@@ -1,16 +1,11 @@
 /* URLs, credentials, and what may be sent to a worker. */
 #include "../../cache/remote/location.h"
 #include "arena.h"
-#include "file.h"
 #include "path.h"
 #include "portable.h"
+#include "unit.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
-
-#include <cmocka.h>
 
 static void public_urls_hold_no_secret(void **state)
 {

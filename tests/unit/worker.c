@@ -1,18 +1,12 @@
 /* The worker, given orders that cudacc itself would not write. Its "ptxas" copies a file. */
 #include "../../driver/distribute/parcel.h"
 #include "distribute.h"
-#include "file.h"
 #include "path.h"
+#include "unit.h"
 
 #include <fcntl.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-#include <cmocka.h>
 
 static const char tool_script[] = "#!/bin/sh\n: >\"$0.ran\"\n/bin/cat \"$1\" >\"$3\" && "
                                   "echo \"$1\" >>\"$3\" && echo \"read $1 $LANG$HOME\" >&2\n";
