@@ -51,13 +51,21 @@ const char *suggest_nearest(const char *word, const struct strvec *candidates, s
     return nearest;
 }
 
-const char *suggest_clause(const char *word, const struct strvec *candidates)
+/* "dir" for "cache_dir", and "step_timeout" for "timeout". */
+static const char *overlapping(const char *word, const struct strvec *candidates)
 {
-    const char *nearest = suggest_nearest(word, candidates, MAX(2, strlen(word) / 2));
-    /* "cache_dir" for "dir", and "timeout" for "step_timeout". */
-    for (size_t i = 0; nearest == NULL && strlen(word) > 2 && i < candidates->count; i++)
+    for (size_t i = 0; strlen(word) > 2 && i < candidates->count; i++)
         if (strcasestr(word, candidates->items[i]) != NULL ||
             strcasestr(candidates->items[i], word) != NULL)
-            nearest = candidates->items[i];
+            return candidates->items[i];
+    return NULL;
+}
+
+const char *suggest_clause(const char *word, const struct strvec *candidates)
+{
+    const char *overlap = overlapping(word, candidates);
+    const size_t limit = overlap == NULL ? MAX(2, strlen(word) / 2) : 2;
+    const char *nearest = suggest_nearest(word, candidates, limit);
+    nearest = nearest == NULL ? overlap : nearest;
     return nearest == NULL ? "" : text_format("; did you mean '%s'?", nearest);
 }

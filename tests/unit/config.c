@@ -95,7 +95,7 @@ static void mistakes_name_file_line_and_cause(void **state)
     (void)state;
     static const char *const cases[][2] = {
         {"\nmax_sise = \"1G\";", "a.conf:2: unknown key 'max_sise'; did you mean 'max_size'?"},
-        {"cache_dir = \"/x\";", "a.conf:1: unknown key 'cache_dir'; did you mean"},
+        {"cache_dir = \"/x\";", "a.conf:1: unknown key 'cache_dir'; did you mean 'dir'?"},
         {"/*\n\n*/ max_size = 10G;\n\nverify = true;", "a.conf:3: this value needs double quotes"},
         {"max_size = 10 GB\n\n", "a.conf:1: this value needs double quotes"},
         {"dir = /tmp/x", "a.conf:1: this value needs double quotes"},
