@@ -13,7 +13,7 @@ extern const struct rendering_table clang_renderings;
 void clang_describe(const struct request *request, struct intent *intent);
 struct strvec clang_find(const struct backend_query *query, bool all);
 const char *clang_version(const struct backend *backend);
-/* 0 when it does not run. */
+/* One that does not say is taken for the newest. */
 unsigned clang_major_version(const struct backend *backend);
 
 /* Appends the flags that tie clang to the backend's toolkit, and mend what it lacks for it. */
@@ -52,6 +52,7 @@ struct clang_build {
     struct target_list targets;
     unsigned version;
     const char *host_compiler;
+    struct strvec host_library; /* from clang_add_host_library */
     bool in_place; /* a flag makes files that are named after the output */
 };
 
@@ -59,6 +60,8 @@ void clang_check(struct intent *intent);
 void clang_render(const struct backend *backend, struct plan *plan);
 struct step *clang_add_step(struct clang_build *build, enum step_kind kind, const char *program);
 void clang_spell(const struct clang_build *build, unsigned place, struct strvec *argv);
+/* Appends the flags that give clang the C++ library of the host compiler, which does the link. */
+void clang_add_host_library(const struct clang_build *build, struct strvec *argv);
 /* Appends the flags for one side of a CUDA source. */
 void clang_add_cuda_flags(const struct clang_build *build, unsigned side, const char *arch,
                           struct strvec *argv);
@@ -75,7 +78,7 @@ void clang_render_archive(struct clang_build *build);
 
 /* Each adds a builtin step that reads `input` and writes `path`, or else the user's `destination`,
  * and returns the path that it writes. */
-const char *clang_add_retarget(struct clang_build *build, const char *input, const char *arch,
+const char *clang_add_ptx_edit(struct clang_build *build, const char *input, const char *arch,
                                const char *path, const char *destination);
 const char *clang_add_module_rename(struct clang_build *build, const char *input,
                                     const char *source, const char *path, const char *destination);

@@ -38,7 +38,7 @@ const struct term *intent_find(const struct intent *intent, const char *name);
 const char *intent_value(const struct intent *intent, const char *name);
 bool intent_is(const struct intent *intent, const char *name, const char *value);
 struct strvec intent_values(const struct intent *intent, const char *name);
-/* Whether it is a "cuda-source", a "c++-source" or the like. */
+/* Whether it is a "cuda-source", a "cxx-source" or the like. */
 bool term_is_source(const struct term *term);
 size_t intent_source_count(const struct intent *intent);
 

@@ -82,6 +82,8 @@ extern const struct toolchain nvhpc_toolchain;
 /* Best first, NULL-terminated. */
 extern const struct toolchain *const toolchains[];
 
+/* The one whose `name` that is, or NULL. */
+const struct toolchain *toolchain_named(const char *name);
 /* The kind of compiler that a program's name or path suggests, or NULL. */
 const struct toolchain *toolchain_for_program(const char *program);
 /* The dialect that the arguments are written in; nvcc's when nothing says otherwise. */

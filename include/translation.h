@@ -50,5 +50,7 @@ unsigned target_number(const char *arch);
 
 /* The manual's tables of every option on every other backend, in Markdown. */
 const char *translation_reference(void);
+/* What it shows where a backend has no row for an option. */
+#define TRANSLATION_MISSING_ROW "**no translation**"
 
 #endif

@@ -41,14 +41,6 @@ static const char *find_program(const char *name)
     return paths.count == 0 ? NULL : paths.items[0];
 }
 
-static const struct toolchain *kind_named(const char *name)
-{
-    for (size_t i = 0; toolchains[i] != NULL; i++)
-        if (text_equal(toolchains[i]->name, name))
-            return toolchains[i];
-    return NULL;
-}
-
 /* By its name if that says enough, else by its banner. */
 static const struct toolchain *kind_of_program(const char *path, const struct backend_query *query)
 {
@@ -77,7 +69,7 @@ static const char *list_named(struct backend_list *list, const struct backend_qu
 
 static bool names_a_program(const struct backend_query *query)
 {
-    return !text_equal(query->backend, "auto") && kind_named(query->backend) == NULL;
+    return !text_equal(query->backend, "auto") && toolchain_named(query->backend) == NULL;
 }
 
 struct backend_list backend_list_installed(const struct backend_query *query)
@@ -148,7 +140,7 @@ static const char *called_program(const struct request *request, const struct ba
 
 static const char *nothing_found(const struct backend_query *query)
 {
-    const char *wanted = kind_named(query->backend) == NULL ? "CUDA compiler" : query->backend;
+    const char *wanted = toolchain_named(query->backend) == NULL ? "CUDA compiler" : query->backend;
     if (query->cuda_path == NULL)
         return text_format("no %s was found.\n%s", wanted, backend_search_advice());
     return text_format("no %s was found for the toolkit at %s.\n%s", wanted, query->cuda_path,
@@ -161,7 +153,7 @@ const char *backend_choose(struct request *request, const struct backend_query *
     struct backend_list list = {0};
     const char *refusal = NULL;
     const char *called = called_program(request, query);
-    const struct toolchain *kind = kind_named(query->backend);
+    const struct toolchain *kind = toolchain_named(query->backend);
     /* A launcher may be handed a link to cudacc, which leaves the choice open. */
     if (called == NULL && query->is_launcher && strchr(query->compiler, '/') != NULL &&
         path_real(query->compiler) == NULL)

@@ -128,7 +128,7 @@ static const char *input_phrase(const char *path, const char *language)
 {
     static const char *const kinds[][2] = {
         {".cu cuda cu", "cuda-source+=%"},
-        {".cc .cp .cpp .cxx .c++ .C .CPP c++", "c++-source+=%"},
+        {".cc .cp .cpp .cxx .c++ .C .CPP c++", "cxx-source+=%"},
         {".c c", "c-source+=%"},
         {".ii .i .cui .s .S .ll .bc .h .hpp .hh .cuh .hip .cl .m .mm .f .f90 .cppm .pcm",
          "other-source+=%"},

@@ -44,6 +44,14 @@ static const struct sign *find_sign(const struct sign *signs, size_t count, cons
     return NULL;
 }
 
+const struct toolchain *toolchain_named(const char *name)
+{
+    for (size_t i = 0; toolchains[i] != NULL; i++)
+        if (text_equal(toolchains[i]->name, name))
+            return toolchains[i];
+    return NULL;
+}
+
 const struct toolchain *toolchain_for_program(const char *program)
 {
     const struct sign *sign =

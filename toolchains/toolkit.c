@@ -79,6 +79,14 @@ static const struct toolkit *toolkit_rooted_at(const char *root)
     return toolkit;
 }
 
+/* /usr/local may hold links to most of a toolkit, but not to all that a link needs. */
+static const struct toolkit *behind_links(const struct toolkit *toolkit)
+{
+    const char *nvvm = file_exists(toolkit->link_stub) ? NULL : path_real(path_join(toolkit->home, "nvvm"));
+    const struct toolkit *whole = nvvm == NULL ? NULL : toolkit_rooted_at(path_folder(nvvm));
+    return whole != NULL ? whole : toolkit;
+}
+
 const struct toolkit *toolkit_at(const char *folder)
 {
     const char *root = path_real(folder);
@@ -96,7 +104,7 @@ const struct toolkit *toolkit_at(const char *folder)
         for (size_t j = 0; toolkit == NULL && j < nested.count; j++)
             toolkit = toolkit_rooted_at(nested.items[j]);
     }
-    return toolkit;
+    return toolkit == NULL ? NULL : behind_links(toolkit);
 }
 
 const struct toolkit *toolkit_of_program(const char *path)

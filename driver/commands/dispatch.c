@@ -8,6 +8,10 @@
 #include <string.h>
 
 const struct command commands[] = {
+    {"doctor", command_doctor, "[--json]",
+     "list the compilers and toolkits found, and try each compiler"},
+    {"translate", command_translate, "[--json] [--from DIALECT] [--to BACKEND] -- ARGS | --table",
+     "show what a command line becomes on another compiler"},
     {"stats", command_stats, "[--json] [--zero] [--check]",
      "show hits, misses, time saved, size and rescues"},
     {"explain", command_explain, "[--json] [--all | FILE]", "say why a file was compiled again"},

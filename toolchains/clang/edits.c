@@ -1,4 +1,4 @@
-/* Two edits to what clang writes, which no flag can ask for. */
+/* Edits to what clang writes, which no flag can ask for. */
 #include "clang.h"
 
 #include "arena.h"
@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define MODULE_SYMBOL "__fatbinwrap"
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
 #define MODULE_PREFIX "__nv_"
 
 static const char *add_edit(struct clang_build *build, struct step edit, const char *input,
@@ -48,7 +49,39 @@ static void set_directive(struct buffer *ptx, const char *directive, const char 
     *ptx = edited;
 }
 
-static enum step_verdict retarget(const struct step *step, struct buffer *out)
+static struct buffer with_name_replaced(const struct buffer *ptx, const char *from, const char *to)
+{
+    struct buffer edited = {0};
+    const char *rest = buffer_text(ptx);
+    for (const char *at = NULL; (at = strstr(rest, from)) != NULL; rest = at + strlen(from)) {
+        bool is_whole = strspn(at + strlen(from), NAME_CHARACTERS) == 0 &&
+                        (at == ptx->data || strchr(NAME_CHARACTERS, at[-1]) == NULL);
+        buffer_append(&edited, rest, (size_t)(at - rest));
+        buffer_append_text(&edited, is_whole ? to : from);
+    }
+    buffer_append_text(&edited, rest);
+    return edited;
+}
+
+/* In relocatable code, clang (18 to 22 at least) renames a static variable when it meets a use on the
+ * host side, and leaves the kernels above that use with the old name, which nothing defines. */
+static void reunite_static_variables(struct buffer *ptx)
+{
+    struct strvec lines = strvec_split(buffer_text(ptx), "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = lines.items[i];
+        const char *mark = text_starts(line, ".visible ") ? strstr(line, "__static__") : NULL;
+        if (mark == NULL)
+            continue;
+        const char *name = mark;
+        while (name[-1] != ' ')
+            name--;
+        *ptx = with_name_replaced(ptx, text_slice(name, (size_t)(mark - name)),
+                                  text_slice(name, strspn(name, NAME_CHARACTERS)));
+    }
+}
+
+static enum step_verdict mend_ptx(const struct step *step, struct buffer *out)
 {
     (void)out;
     const struct retargeting *wanted = step->builtin_data;
@@ -58,17 +91,20 @@ static enum step_verdict retarget(const struct step *step, struct buffer *out)
     if (wanted->version != NULL)
         set_directive(&ptx, "\n.version ", wanted->version);
     set_directive(&ptx, "\n.target sm_", wanted->arch);
+    if (strstr(buffer_text(&ptx), "__static__") != NULL)
+        reunite_static_variables(&ptx);
     return write_result(step, &ptx);
 }
 
-const char *clang_add_retarget(struct clang_build *build, const char *input, const char *arch,
+const char *clang_add_ptx_edit(struct clang_build *build, const char *input, const char *arch,
                                const char *path, const char *destination)
 {
+    bool is_known = text_equal(clang_known_arch(build, arch), arch);
     struct retargeting *wanted = arena_alloc(sizeof *wanted);
-    *wanted = (struct retargeting){build->facts.ptx_version, arch};
+    *wanted = (struct retargeting){is_known ? NULL : build->facts.ptx_version, arch};
     struct step edit = {
-        .tool = text_format("mark the PTX as for sm_%s, which this clang does not know", arch),
-        .builtin = retarget,
+        .tool = is_known ? "mend names in the PTX" : text_format("mark the PTX as for sm_%s", arch),
+        .builtin = mend_ptx,
         .builtin_data = wanted,
     };
     return add_edit(build, edit, input, path, destination);

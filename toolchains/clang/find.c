@@ -4,6 +4,7 @@
 #include "discovery.h"
 #include "path.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +17,7 @@ const char *clang_version(const struct backend *backend)
 unsigned clang_major_version(const struct backend *backend)
 {
     const char *version = clang_version(backend);
-    return version == NULL ? 0 : (unsigned)strtoul(version, NULL, 10);
+    return version == NULL ? UINT_MAX : (unsigned)strtoul(version, NULL, 10);
 }
 
 /* From the names of its files, since a hit must start no process. 0 when they do not say. */

@@ -52,8 +52,7 @@ static const char *ask_host_compiler(const struct clang_build *build, const char
                                    : "";
 }
 
-/* The objects will be linked by the host compiler, so they must use its C++ library. */
-static void add_host_library(const struct clang_build *build, struct strvec *argv)
+void clang_add_host_library(const struct clang_build *build, struct strvec *argv)
 {
     if (build->version < 16 || text_equal(build->host_compiler, build->backend->path))
         return;
@@ -110,7 +109,7 @@ void clang_add_cuda_flags(const struct clang_build *build, unsigned side, const 
     push_all(argv, STRVEC("-nocudainc", "-include", path_installed_config("cudacc/clang/prelude.h"),
                           "-Qunused-arguments", "-Wno-unknown-cuda-version",
                           "-Wno-unknown-warning-option", "-Wno-c++11-narrowing"));
-    add_host_library(build, argv);
+    strvec_extend(argv, &build->host_library);
     if (intent_find(&build->intent, "std") == NULL)
         strvec_push(argv, "-std=gnu++17");
     clang_spell(build, side, argv);

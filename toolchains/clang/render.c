@@ -43,6 +43,12 @@ static bool has_goal(const struct clang_build *build, const char *goal)
     return intent_is(&build->intent, "goal", goal);
 }
 
+/* A draft leaves the edits out, so that a shell can run it. */
+static bool edits_relocatable_code(const struct clang_build *build)
+{
+    return intent_is(&build->intent, "rdc", "true") && build->plan->ask != NULL;
+}
+
 /* Ends the command with its output, which is temporary unless there is a destination. */
 static const char *add_output(const struct clang_build *build, struct step *step, const char *flag,
                               const char *temporary, const char *destination)
@@ -109,12 +115,12 @@ static void render_ptx(struct clang_build *build, const struct unit *unit, const
     const char *destination = has_goal(build, "ptx") ? unit->destination : NULL;
     struct step *step = add_cuda_pass(build, unit, IN_DEVICE, arch);
     strvec_push(&step->argv, "-S");
-    if (text_equal(clang_known_arch(build, arch), arch)) {
+    if (text_equal(clang_known_arch(build, arch), arch) && !edits_relocatable_code(build)) {
         (void)add_output(build, step, "-o", ptx_path(unit, arch), destination);
         return;
     }
     const char *older = add_output(build, step, "-o", text_format("%s.0", ptx_path(unit, arch)), NULL);
-    (void)clang_add_retarget(build, older, arch, ptx_path(unit, arch), destination);
+    (void)clang_add_ptx_edit(build, older, arch, ptx_path(unit, arch), destination);
 }
 
 static const char *render_cubin(struct clang_build *build, const struct unit *unit,
@@ -199,7 +205,7 @@ static const char *render_cuda_source(struct clang_build *build, const struct un
     strvec_push(&step->inputs, fatbin);
 
     const char *object = text_format("%s.o", unit->stem);
-    if (!intent_is(&build->intent, "rdc", "true") || build->plan->ask == NULL || build->in_place)
+    if (!edits_relocatable_code(build) || build->in_place)
         return add_output(build, step, "-o", object, unit->destination);
     const char *unnamed = add_output(build, step, "-o", text_format("%s.0", object), NULL);
     return clang_add_module_rename(build, unnamed, unit->source, object, unit->destination);
@@ -263,6 +269,8 @@ void clang_render(const struct backend *backend, struct plan *plan)
     };
     if (build.host_compiler == NULL)
         build.host_compiler = backend->path;
+    if (intent_find(&build.intent, "cuda-source") != NULL)
+        clang_add_host_library(&build, &build.host_library);
     build.targets = targets_resolve(&build.intent, backend->toolkit, &build.facts, &plan->preamble);
     struct strvec host_flags = intent_values(&build.intent, "host-flag");
     for (size_t i = 0; i < host_flags.count; i++)

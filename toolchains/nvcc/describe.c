@@ -204,7 +204,7 @@ static void state_input(struct intent *intent, const char *path, const char *lan
 {
     static const char *const kinds[][2] = {
         {".cu cu", "cuda-source+=%"},
-        {".cc .cpp .cxx c++", "c++-source+=%"},
+        {".cc .cpp .cxx c++", "cxx-source+=%"},
         {".c c", "c-source+=%"},
         {".o .obj .a .lib .so", "object+=%"},
         {".cup .i .ii .ptx .cubin .fatbin .ltoir", "other-source+=%"},

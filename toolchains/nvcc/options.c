@@ -153,7 +153,7 @@ const struct option nvcc_options[] = {
     {"--relocatable-link", "-r", OPTION_FLAG, 0, OWN_LINKING},
     {"--relocatable-ptx", "-reloc-ptx", OPTION_FLAG, 0, OWN_LINKING},
     {"--resource-usage", "-res-usage", OPTION_FLAG, 0, MEANS("resource-usage=true")},
-    {"--restrict", "-restrict", OPTION_FLAG, 0, TUNING},
+    {"--restrict", "-restrict", OPTION_FLAG, 0, HARMLESS("it is a promise that the others need not use")},
     {"--run", "-run", OPTION_FLAG, OPTION_QUERY, MEANS("run=true")},
     {"--run-args", "-run-args", OPTION_LIST, 0, MEANS("run-argument+=%")},
     {"--safety-compatibility", "-safety-compat", OPTION_FLAG, 0, OWN_FEATURE},

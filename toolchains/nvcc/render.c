@@ -12,7 +12,7 @@ static const char *language_needed(const struct term *term)
     const char *suffix = path_suffix(term->value);
     if (text_equal(term->name, "cuda-source"))
         return text_equal(suffix, ".cu") ? NULL : "cu";
-    if (text_equal(term->name, "c++-source"))
+    if (text_equal(term->name, "cxx-source"))
         return strvec_contains(&cxx_suffixes, suffix) ? NULL : "c++";
     return text_equal(term->name, "c-source") && !text_equal(suffix, ".c") ? "c" : NULL;
 }

@@ -14,12 +14,12 @@ static const struct rendering rows[] = {
     AS("goal=ptx", "-ptx"),
     AS("goal=cubin", "-cubin"),
     NEARLY("goal=preprocess", IN_ANY, "-E", "nvcc shows the device side"),
-    SPELL("goal=dependencies", BY_CODE, "-M"),
-    REFUSE("goal=assembly", "nvcc makes no host assembly; with --cuda-device-only it is -ptx"),
+    SPELL("goal=dependencies", BY_CODE, "nvcc -M or -MM"),
+    REFUSE("goal=assembly", "nvcc makes no assembly but PTX, for the device side alone"),
     NEARLY("goal=syntax", IN_ANY, "-c -o /dev/null", "the source is compiled and thrown away"),
     SPELL("goal=version", BY_CODE, "answered by cudacc"),
     SPELL("goal=help", BY_CODE, "answered by cudacc"),
-    SPELL("side=device", BY_CODE, "-ptx or -cubin"),
+    SPELL("side=device", BY_CODE, "nvcc -ptx with -S, else -cubin"),
     REFUSE("side=host", "nvcc always compiles both sides"),
     IMPLIED("side=both"),
     SPELL("verbose", BY_CODE, "the command is printed"),
@@ -27,7 +27,7 @@ static const struct rendering rows[] = {
     AS("keep", "--keep"),
 
     AS("cuda-source", "%"),
-    AS("c++-source", "%"),
+    AS("cxx-source", "%"),
     AS("c-source", "%"),
     REFUSE("other-source", "only CUDA, C and C++ sources are translated"),
     REFUSE("piped-source", "a source on standard input is not translated"),
@@ -100,6 +100,7 @@ static const struct rendering rows[] = {
 
     AS("warnings=off", "-w"),
     NEARLY("werror=all-warnings", IN_ANY, "-Werror=all-warnings", "nvcc's warnings are its own"),
+    AS("host-compiler", "-ccbin=%"),
     AS("host-flag", "-Xcompiler=%"),
 
     AS("shared", "-shared"),

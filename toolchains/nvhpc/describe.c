@@ -64,8 +64,8 @@ void nvhpc_describe(const struct request *request, struct intent *intent)
 
     bool is_cuda = intent_find(intent, "cuda") != NULL;
     for (struct term *term = intent->terms; term < intent->terms + intent->count; term++)
-        if (text_equal(term->name, "c++-source") || text_equal(term->name, "c-source"))
-            term->name = is_cuda ? "cuda-source" : "c++-source";
+        if (text_equal(term->name, "cxx-source") || text_equal(term->name, "c-source"))
+            term->name = is_cuda ? "cuda-source" : "cxx-source";
     state_targets(intent);
     state_debugging(intent);
     intent_remove(intent, "cuda");
