@@ -22,6 +22,8 @@
 #define BUNDLE_FROM_STEP "step"
 #define BUNDLE_FROM_PREPROCESSED "preprocessed"
 #define BUNDLE_FROM_SOURCES "sources"
+/* In the folder of the sources, with the arguments as they were given to cudacc. */
+#define BUNDLE_FROM_CALL "call"
 
 /* cudacc cannot link a JSON library, so it hands the helper the manifest as a series of these, each
  * followed (wire.h) by a key and its value. */

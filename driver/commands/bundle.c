@@ -125,7 +125,7 @@ static int list(const struct config *config, const struct strvec *args)
 
 static void print_manifest(const char *path, const json_t *manifest)
 {
-    const struct strvec command = bundle_texts(manifest, "call", "translated");
+    const struct strvec command = bundle_texts(manifest, "call", "arguments");
     const struct strvec notes = bundle_texts(manifest, NULL, "notes");
     const char *arch = bundle_text(manifest, "failure", "arch");
     struct report_table table = {.alignments = "ll"};
@@ -133,7 +133,7 @@ static void print_manifest(const char *path, const json_t *manifest)
     REPORT_ROW(&table, "Created", field(manifest, NULL, "created"));
     REPORT_ROW(&table, "Compiler",
                text_format("%s (%s)", compiler_of(manifest), field(manifest, "compiler", "path")));
-    REPORT_ROW(&table, "Command", printable(strvec_shell_quote(&command)));
+    REPORT_ROW(&table, "Command", text_format("%s %s", field(manifest, "call", "dialect"), printable(strvec_shell_quote(&command))));
     REPORT_ROW(&table, "Step",
                text_format("%s%s%s", field(manifest, "failure", "tool"), arch == NULL ? "" : " for ",
                            arch == NULL ? "" : printable(arch)));

@@ -54,15 +54,17 @@ static void put_reproduction(struct buffer *report, const struct incident *incid
                                "if it is not at the recorded path:\n\n"
                                "    sh " BUNDLE_SCRIPT " [COMPILER]\n\n"
                                "With a compiler named, that comes to:\n\n");
-    put_block(report, text_format("cd %s\n%s %s", text_shell_quote(route->folder),
+    put_block(report, text_format("compiler=%s\ncd %s\n%s",
                                   text_shell_quote(path_base(incident->compiler)),
-                                  strvec_shell_quote(&route->args)));
+                                  text_shell_quote(route->folder),
+                                  strvec_join(&route->commands, "\n")));
     if (draft->notes.count > 0) {
         buffer_append_text(report, "Note:\n\n");
         put_block(report, strvec_join(&draft->notes, "\n"));
     }
     buffer_append_text(report, "The original command was:\n\n");
-    put_block(report, strvec_shell_quote(&draft->call.argv));
+    put_block(report, text_format("%s %s", draft->given.request.dialect->program,
+                                  strvec_shell_quote(&draft->given.request.args)));
 }
 
 static void put_attempts(struct buffer *report, const struct incident *incident)

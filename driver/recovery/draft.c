@@ -41,23 +41,6 @@ void draft_copy(struct draft *draft, const char *source, const char *name)
         note_failure(draft, name);
 }
 
-struct strvec draft_respell(const struct sorted_argument *argument, const struct strvec *values)
-{
-    struct strvec words = strvec_copy(&argument->words);
-    const char *last = words.items[words.count - 1];
-    if (values->count == 1 && text_ends(last, argument->values.items[0])) {
-        const size_t kept = strlen(last) - strlen(argument->values.items[0]);
-        words.items[words.count - 1] = text_format("%s%s", text_slice(last, kept), values->items[0]);
-        return words;
-    }
-    words = (struct strvec){0};
-    for (size_t i = 0; i < values->count; i++) {
-        strvec_push(&words, argument->name);
-        strvec_push(&words, values->items[i]);
-    }
-    return words;
-}
-
 const char *draft_best_route(const struct draft *draft, bool other_compiler)
 {
     if (!other_compiler && draft->step.folder != NULL)
@@ -65,27 +48,11 @@ const char *draft_best_route(const struct draft *draft, bool other_compiler)
     return draft->preprocessed_is_exact ? BUNDLE_FROM_PREPROCESSED : BUNDLE_FROM_SOURCES;
 }
 
-static void sort_call(struct incident *incident, const struct run *run)
+void route_add(struct replay_route *route, const char *program, const struct strvec *args)
 {
-    const struct toolchain *toolchain = run->backend.toolchain;
-    struct sorted_call *call = &incident->draft.call;
-    if (!toolchain->plain_command(&run->job->request, &run->backend, &call->argv, &call->env))
-        return;
-    call->request = (struct request){.dialect = toolchain, .args = strvec_copy(&call->argv)};
-    strvec_remove(&call->request.args, 0);
-    toolchain->parse(&call->request, NULL);
-
-    call->count = call->request.arguments.count;
-    call->arguments = arena_alloc((call->count + 1) * sizeof *call->arguments);
-    for (size_t i = 0; i < call->count; i++) {
-        struct sorted_argument *argument = &call->arguments[i];
-        *argument = reproducer_sort(incident->dialect, &call->request.arguments.items[i]);
-        if (argument->role == ROLE_INSTALLATION && argument->values.count == 1 &&
-            file_exists(argument->values.items[0])) {
-            const struct strvec absolute = STRVEC(path_join(path_cwd(), argument->values.items[0]));
-            argument->words = draft_respell(argument, &absolute);
-        }
-    }
+    strvec_push(&route->commands,
+                text_format("%s %s", program == NULL ? "\"$compiler\"" : text_shell_quote(program),
+                            strvec_shell_quote(args)));
 }
 
 /* Outputs are written beside the inputs, whose names in the plan's folder are kept. */
@@ -112,9 +79,10 @@ static void gather_step(struct incident *incident, const struct run *run)
         return;
 
     draft->step.folder = BUNDLE_FROM_STEP;
-    draft->step.program = path_join(path_cwd(), tool);
+    struct strvec args = {0};
     for (size_t i = 1; i < step->argv.count; i++)
-        strvec_push(&draft->step.args, text_replace(step->argv.items[i], plan_folder, "."));
+        strvec_push(&args, text_replace(step->argv.items[i], plan_folder, "."));
+    route_add(&draft->step, path_join(path_cwd(), tool), &args);
     for (size_t i = 0; i < step->env.count; i++)
         if (reproducer_is_step_variable(step->env.items[i]))
             strvec_push(&draft->step.env, step->env.items[i]);
@@ -203,7 +171,7 @@ static void gather_preprocessed(struct incident *incident, const struct run *run
                          incident->fault.step != STEP_DEVICE_COMPILE &&
                          incident->fault.step != STEP_DEVICE_ASSEMBLE;
     struct strset seen = {0};
-    for (int side = 0; failed.source != NULL && side < SIDE_COUNT; side++) {
+    for (int side = 0; draft->call.count > 0 && failed.source != NULL && side < SIDE_COUNT; side++) {
         struct preprocessed_form form = {0};
         struct buffer text = {0};
         if (!incident->dialect->preprocessed_form(&failed, (enum source_side)side, &form))
@@ -221,10 +189,11 @@ static void gather_preprocessed(struct incident *incident, const struct run *run
         add_marked_files(text.data, &seen, marked_files);
         if (side == SIDE_DEVICE && on_host)
             continue;
-        draft->preprocessed = (struct replay_route){.folder = BUNDLE_FROM_PREPROCESSED,
-                                                    .args = flags_for(&draft->call, &form, false),
-                                                    .env = draft->call.env};
-        strvec_push(&draft->preprocessed.args, name);
+        struct strvec args = flags_for(&draft->call, &form, false);
+        strvec_push(&args, name);
+        draft->preprocessed =
+            (struct replay_route){.folder = BUNDLE_FROM_PREPROCESSED, .env = draft->call.env};
+        route_add(&draft->preprocessed, NULL, &args);
         draft->preprocessed_file = file;
         draft->preprocessed_is_exact = form.repeats_step;
     }
@@ -263,9 +232,9 @@ void draft_gather(struct incident *incident, const struct run *run)
     }
     draft->folder = path_join(scratch, "draft");
     struct strvec marked_files = {0};
-    sort_call(incident, run);
+    draft_sort_calls(incident, run);
     gather_versions(incident, run);
     gather_step(incident, run);
     gather_preprocessed(incident, run, &marked_files);
-    draft_gather_sources(draft, &marked_files);
+    draft_gather_sources(draft, run->backend.path, &marked_files);
 }

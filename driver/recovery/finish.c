@@ -31,9 +31,10 @@ static const char *name_part(const char *text)
 /* The same failure on the same input has one name, wherever the files lie and the output goes. */
 static const char *bundle_name(const struct incident *incident)
 {
-    const struct sorted_call *call = &incident->draft.call;
+    const struct sorted_call *call = &incident->draft.given;
     struct buffer key = {0};
     wire_put_text(&key, incident->version_text);
+    wire_put_text(&key, incident->job->config.cuda_path);
     wire_put_text(&key, incident->step.tool);
     wire_put_text(&key, incident->fault.signature);
     wire_put_bytes(&key, incident->draft.fingerprint.data, incident->draft.fingerprint.size);
@@ -56,6 +57,14 @@ static void write_text(struct draft *draft, const char *name, const char *text)
     draft_write(draft, name, text, strlen(text));
 }
 
+static const char *translated_commands(const struct draft *draft)
+{
+    struct strvec lines = {0};
+    for (size_t i = 0; i < draft->translation.count; i++)
+        strvec_push(&lines, strvec_shell_quote(&draft->translation.steps[i].argv));
+    return lines.count > 0 ? strvec_join(&lines, "\n") : strvec_shell_quote(&draft->call.argv);
+}
+
 static void write_documents(struct incident *incident)
 {
     struct draft *draft = &incident->draft;
@@ -69,7 +78,7 @@ static void write_documents(struct incident *incident)
                text_format("In %s\n\nAs given:\ncudacc %s\n\nFor the compiler:\n%s\n\n"
                            "The step that failed:\n%s\n",
                            path_cwd(), strvec_shell_quote(&incident->job->request.args),
-                           strvec_shell_quote(&draft->call.argv),
+                           translated_commands(draft),
                            strvec_shell_quote(&incident->step.argv)));
     write_text(draft, BUNDLE_REPORT, report_for(incident));
     write_text(draft, BUNDLE_SCRIPT, script_for(incident));

@@ -17,12 +17,11 @@ struct attempt {
 /* One way to repeat the failure from inside a bundle. */
 struct replay_route {
     const char *folder;  /* where it runs, within the bundle; NULL when there is no such way */
-    const char *program; /* NULL for the compiler */
-    struct strvec args;
+    struct strvec commands; /* shell text, in which "$compiler" is the compiler */
     struct strvec env;
 };
 
-/* The compiler's own command, taken apart. */
+/* A command line, taken apart. */
 struct sorted_call {
     struct strvec argv;
     struct strvec env;
@@ -35,10 +34,15 @@ struct sorted_call {
 struct draft {
     const char *folder;  /* NULL when there is none */
     const char *problem; /* why no bundle can be made, or NULL */
+    struct sorted_call given; /* to cudacc */
+    /* The compiler's own command. Where a translation takes several, they are in `translation`, up
+     * to the one that failed, and this is the one that compiles the source. */
     struct sorted_call call;
+    struct plan translation;
     struct replay_route step;
     struct replay_route preprocessed;
     struct replay_route sources;
+    struct replay_route as_given;
     const char *preprocessed_file; /* that `preprocessed` compiles, within the bundle */
     bool preprocessed_is_exact;
     struct strvec notes;       /* what a reader should know is missing */
@@ -63,13 +67,17 @@ struct incident {
 
 /* Gathers the inputs of run->failed into incident->draft. */
 void draft_gather(struct incident *incident, const struct run *run);
+/* Fills in `given`, `call` and `translation`. */
+void draft_sort_calls(struct incident *incident, const struct run *run);
 /* Copies the call's own sources, headers and libraries. `hints` are further files that it read. */
-void draft_gather_sources(struct draft *draft, const struct strvec *hints);
+void draft_gather_sources(struct draft *draft, const char *compiler, const struct strvec *hints);
 /* Writes `size` bytes to `name` within the draft, or notes the problem. */
 void draft_write(struct draft *draft, const char *name, const char *bytes, size_t size);
 void draft_copy(struct draft *draft, const char *source, const char *name);
 /* The words of an argument whose values are replaced. */
 struct strvec draft_respell(const struct sorted_argument *argument, const struct strvec *values);
+/* Adds a command, which is the compiler's when `program` is NULL. */
+void route_add(struct replay_route *route, const char *program, const struct strvec *args);
 /* The route that reproduce.sh takes unless it is told otherwise: one of BUNDLE_FROM_*. */
 const char *draft_best_route(const struct draft *draft, bool other_compiler);
 

@@ -71,6 +71,7 @@ static void put_routes(struct buffer *items, const struct draft *draft)
     if (draft->preprocessed.folder != NULL)
         strvec_push(&routes, BUNDLE_FROM_PREPROCESSED);
     strvec_push(&routes, BUNDLE_FROM_SOURCES);
+    strvec_push(&routes, BUNDLE_FROM_CALL);
     put_item(items, MANIFEST_SECTION, "replay");
     put_texts(items, "from", &routes);
     put_text(items, "default", draft_best_route(draft, false));
@@ -130,6 +131,7 @@ struct buffer manifest_for(const struct incident *incident, const char *name)
     put_text(&items, "path", incident->compiler);
     put_item(&items, MANIFEST_SECTION, "call");
     put_text(&items, "folder", path_cwd());
+    put_text(&items, "dialect", incident->job->request.dialect->program);
     put_texts(&items, "arguments", &incident->job->request.args);
     put_texts(&items, "translated", &incident->draft.call.argv);
 

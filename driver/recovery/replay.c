@@ -5,6 +5,7 @@
 #include "toolchain.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     STATUS_TIMED_OUT = 124,
@@ -20,21 +21,14 @@ static enum step_kind recorded_step(const json_t *manifest)
     return (enum step_kind)kind;
 }
 
-/* The recorded flags suit one compiler. cudacc translates them for another kind, and pairs another
- * release with the toolkit's headers. */
-static const char *choose_compiler(const char *name, const char *from, const char **kind, struct strvec *env)
+/* cudacc, under the name of the call's dialect, makes the call's flags suit the compiler. */
+static const char *through_cudacc(const struct open_bundle *bundle, const char *compiler,
+                                  struct strvec *env)
 {
-    const char *found = path_find_program(name, getenv("PATH"));
-    const struct toolchain *toolchain = toolchain_for_program(name);
-    if (found == NULL)
-        return NULL;
-    found = path_join(path_cwd(), found);
-    if (toolchain == NULL ||
-        (text_equal(toolchain->name, *kind) && !text_equal(from, BUNDLE_FROM_SOURCES)))
-        return found;
-    *kind = toolchain->name;
-    strvec_push(env, text_format("CUDACC_BACKEND=%s", found));
-    return path_installed("bin/cudacc");
+    const char *dialect = bundle_text(bundle->manifest, "call", "dialect");
+    const char *link = path_join(bundle->scratch, path_base(dialect == NULL ? "cudacc" : dialect));
+    strvec_push(env, text_format("CUDACC_BACKEND=%s", compiler));
+    return symlink(path_installed("bin/cudacc"), link) == 0 ? link : path_installed("bin/cudacc");
 }
 
 static const char *without_notices(const struct buffer *output)
@@ -74,8 +68,10 @@ static const char *choose_route(const json_t *manifest, const struct replay_opti
         return BUNDLE_FROM_PREPROCESSED;
     if (options->from != NULL)
         return options->from;
-    return options->compiler != NULL ? BUNDLE_FROM_SOURCES
-                                     : bundle_text(manifest, "replay", "default");
+    if (options->compiler == NULL)
+        return bundle_text(manifest, "replay", "default");
+    return toolchain_for_program(options->compiler) != NULL ? BUNDLE_FROM_CALL
+                                                            : BUNDLE_FROM_SOURCES;
 }
 
 /* Returns NULL, or why there is no such command. */
@@ -96,14 +92,22 @@ static const char *build_command(const struct open_bundle *bundle,
         strvec_push(argv, "--source");
         strvec_push(argv, path_join(path_cwd(), options->source));
     }
-    if (options->compiler == NULL)
+    const bool as_given = text_equal(from, BUNDLE_FROM_CALL);
+    const char *name = options->compiler;
+    if (name == NULL && as_given)
+        name = bundle_text(bundle->manifest, "compiler", "path");
+    if (name == NULL)
         return NULL;
     if (text_equal(from, BUNDLE_FROM_STEP))
-        return "a step is tied to the recorded compiler; start from preprocessed or sources";
-    strvec_push(argv, choose_compiler(options->compiler, from, kind, env));
-    return argv->items[argv->count - 1] != NULL
-               ? NULL
-               : text_format("there is no program '%s'", options->compiler);
+        return "a step is tied to the recorded compiler; start from somewhere else";
+    const char *compiler = path_find_program(name, getenv("PATH"));
+    if (compiler == NULL)
+        return text_format("there is no program '%s'", name);
+    compiler = path_join(path_cwd(), compiler);
+    if (toolchain_for_program(name) != NULL)
+        *kind = toolchain_for_program(name)->name;
+    strvec_push(argv, as_given ? through_cudacc(bundle, compiler, env) : compiler);
+    return NULL;
 }
 
 struct replay_result replay_run(const struct open_bundle *bundle,

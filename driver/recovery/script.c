@@ -11,11 +11,12 @@ static const char opening[] =
     "#!/bin/sh\n"
     "# Repeats a compiler failure, and exits with the compiler's status.\n"
     "#\n"
-    "#   sh reproduce.sh [--from step|preprocessed|sources] [--source FILE] [COMPILER]\n"
+    "#   sh reproduce.sh [--from PLACE] [--source FILE] [COMPILER]\n"
     "#\n"
     "# step          the tool that failed, alone, on its own input\n"
     "# preprocessed  the compiler on the preprocessed source, or on FILE in its place\n"
     "# sources       the compiler on the raw sources and headers\n"
+    "# call          the same, with the flags as they were before any translation\n"
     "#\n"
     "# COMPILER replaces the recorded one. It works on a copy, and changes nothing here.\n"
     "set -u\n"
@@ -41,7 +42,6 @@ static const char work_folder[] = "work=$(mktemp -d) || exit 125\n"
                                   "*/*) here=${0%/*} ;;\n"
                                   "*) here=. ;;\n"
                                   "esac\n"
-                                  "cp -R -- \"$here/$from\" \"$work\" || exit 125\n"
                                   "export TMPDIR=\"$work\"\n";
 
 static void put_settings(struct buffer *script, const char *indent, const struct strvec *env)
@@ -87,16 +87,18 @@ static void put_route(struct buffer *script, const struct incident *incident, co
     if (route->folder == NULL)
         return;
     buffer_format(script, "%s)\n", name);
+    buffer_format(script, "  cp -R -- \"$here\"/%.*s \"$work\" || exit 125\n",
+                  (int)strcspn(route->folder, "/"), route->folder);
     if (route == &incident->draft.preprocessed)
         buffer_format(script, "  [ -z \"$source\" ] || cp -- \"$source\" \"$work\"/%s || exit 125\n",
                       text_shell_quote(incident->draft.preprocessed_file));
     buffer_format(script, "  cd \"$work\"/%s || exit 125\n", text_shell_quote(route->folder));
     put_settings(script, "  ", &route->env);
-    buffer_format(
-        script, "  %s%s %s\n  ;;\n",
-        incident->fault.kind == FAULT_HANG && seconds > 0 ? text_format("timeout %g ", seconds) : "",
-        route->program == NULL ? "\"$compiler\"" : text_shell_quote(route->program),
-        strvec_shell_quote(&route->args));
+    const char *limit =
+        incident->fault.kind == FAULT_HANG && seconds > 0 ? text_format("timeout %g ", seconds) : "";
+    for (size_t i = 0; i < route->commands.count; i++)
+        buffer_format(script, "  %s%s || exit\n", limit, route->commands.items[i]);
+    buffer_append_text(script, "  ;;\n");
 }
 
 const char *script_for(const struct incident *incident)
@@ -121,6 +123,7 @@ const char *script_for(const struct incident *incident)
     put_route(&script, incident, BUNDLE_FROM_STEP, &draft->step);
     put_route(&script, incident, BUNDLE_FROM_PREPROCESSED, &draft->preprocessed);
     put_route(&script, incident, BUNDLE_FROM_SOURCES, &draft->sources);
+    put_route(&script, incident, BUNDLE_FROM_CALL, &draft->as_given);
     buffer_append_text(&script, "*)\n"
                                 "  echo \"this bundle cannot start from $from\" >&2\n"
                                 "  exit 125\n"

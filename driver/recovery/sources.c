@@ -21,6 +21,8 @@ struct mirror {
     struct strvec library_folders;
     struct strvec unscanned;
     struct strset copied;
+    struct strvec paths; /* in arguments */
+    struct strvec names; /* that stand for them */
 };
 
 /* The absolute path with "." and ".." worked out. The folders on the way are made in the mirror,
@@ -112,7 +114,7 @@ static struct strvec mirror_folders(const struct mirror *mirror, const struct st
             strvec_push(&names, path_join(path_cwd(), folder));
         } else {
             strvec_push(&names, mirrored_name(mirror, folder, true));
-            strvec_push(searched, folder);
+            strvec_push_unique(searched, folder);
         }
     }
     return names;
@@ -139,12 +141,14 @@ static struct strvec mirror_argument(struct mirror *mirror, const struct sorted_
     default:
         return argument->words;
     }
+    strvec_extend(&mirror->paths, &argument->values);
+    strvec_extend(&mirror->names, &values);
     return draft_respell(argument, &values);
 }
 
 static void add_named_files(struct mirror *mirror, const struct sorted_argument *argument)
 {
-    const struct strvec *sources = &mirror->draft->call.request.sources;
+    const struct strvec *sources = &mirror->draft->given.request.sources;
     for (size_t i = 0; i < argument->values.count; i++) {
         const char *value = argument->values.items[i];
         if (argument->role == ROLE_INPUT)
@@ -170,7 +174,7 @@ static void mirror_variables(struct mirror *mirror, struct strvec *env)
 /* A header that a macro names is known only from the preprocessor's line markers. */
 static void add_hinted_files(struct mirror *mirror, const struct strvec *hints)
 {
-    const struct strvec *sources = &mirror->draft->call.request.sources;
+    const struct strvec *sources = &mirror->draft->given.request.sources;
     struct strvec folders = strvec_copy(&mirror->include_folders);
     for (size_t i = 0; i < sources->count; i++)
         strvec_push(&folders, path_folder(sources->items[i]));
@@ -184,20 +188,74 @@ static void add_hinted_files(struct mirror *mirror, const struct strvec *hints)
     }
 }
 
-void draft_gather_sources(struct draft *draft, const struct strvec *hints)
+static struct strvec mirror_call(struct mirror *mirror, const struct sorted_call *call)
 {
-    const struct sorted_call *call = &draft->call;
-    struct mirror mirror = {.draft = draft};
-    struct replay_route *route = &draft->sources;
-    route->folder = text_format(BUNDLE_FROM_SOURCES "%s", settle_path(&mirror, ".", true));
-    route->env = strvec_copy(&call->env);
+    struct strvec args = {0};
     for (size_t i = 0; i < call->count; i++) {
-        const struct strvec words = mirror_argument(&mirror, &call->arguments[i]);
-        strvec_extend(&route->args, &words);
+        const struct strvec words = mirror_argument(mirror, &call->arguments[i]);
+        strvec_extend(&args, &words);
     }
-    mirror_variables(&mirror, &route->env);
-    for (size_t i = 0; i < call->count; i++)
-        add_named_files(&mirror, &call->arguments[i]);
+    return args;
+}
+
+/* A translation's commands are for several tools, so paths are known in them by their values. */
+static const char *rename_word(const struct mirror *mirror, const char *word)
+{
+    for (size_t i = 0; i < mirror->paths.count; i++) {
+        const char *path = mirror->paths.items[i];
+        if (!text_ends(word, path))
+            continue;
+        const char *flag = text_slice(word, strlen(word) - strlen(path));
+        if (flag[0] == '\0' || (flag[0] == '-' && strlen(flag) == 2))
+            return text_format("%s%s", flag, mirror->names.items[i]);
+    }
+    return word;
+}
+
+static void mirror_translation(struct mirror *mirror, const char *compiler)
+{
+    struct draft *draft = mirror->draft;
+    const struct strvec *outputs = &draft->given.request.outputs;
+    for (size_t i = 0; i < outputs->count; i++) {
+        strvec_push(&mirror->paths, outputs->items[i]);
+        strvec_push(&mirror->names, text_format("output%zu%s", i, path_suffix(outputs->items[i])));
+    }
+    for (size_t i = 0; i < draft->translation.count; i++) {
+        const struct step *command = &draft->translation.steps[i];
+        if (command->builtin != NULL) {
+            strvec_push_unique(&draft->notes, "One step of the translation is cudacc's own, so "
+                                              "starting from sources may fail in another way.");
+            continue;
+        }
+        struct strvec args = {0};
+        for (size_t j = 1; j < command->argv.count; j++)
+            strvec_push(&args, rename_word(mirror, command->argv.items[j]));
+        const char *program = command->argv.items[0];
+        route_add(&draft->sources, text_equal(program, compiler) ? NULL : program, &args);
+    }
+}
+
+void draft_gather_sources(struct draft *draft, const char *compiler, const struct strvec *hints)
+{
+    struct mirror mirror = {.draft = draft};
+    const struct strvec given = mirror_call(&mirror, &draft->given);
+    draft->as_given.folder = text_format(BUNDLE_FROM_SOURCES "%s", settle_path(&mirror, ".", true));
+    route_add(&draft->as_given, NULL, &given);
+    mirror_variables(&mirror, &draft->as_given.env);
+
+    draft->sources.folder = draft->as_given.folder;
+    draft->sources.env = strvec_copy(&draft->call.env);
+    strvec_extend(&draft->sources.env, &draft->as_given.env);
+    if (draft->translation.count > 0) {
+        mirror_translation(&mirror, compiler);
+    } else {
+        const struct strvec args = mirror_call(&mirror, &draft->call);
+        route_add(&draft->sources, NULL, &args);
+    }
+    for (size_t i = 0; i < draft->given.count; i++)
+        add_named_files(&mirror, &draft->given.arguments[i]);
+    for (size_t i = 0; i < draft->call.count; i++)
+        add_named_files(&mirror, &draft->call.arguments[i]);
     add_hinted_files(&mirror, hints);
     for (size_t i = 0; i < mirror.unscanned.count; i++)
         scan_file(&mirror, mirror.unscanned.items[i]);

@@ -50,6 +50,22 @@ write_bad_ptx() {
   [ "$(ls -A "$TMPDIR")" = "" ]
 }
 
+@test "a call that was translated into several commands repeats from each starting point" {
+  need clang++-19
+  mkdir -p tree/include tree/out
+  cp "$FAILURES/clang19-dynamic-alloca-bad-ptx/k.cu" tree/include/kernel.h
+  echo '#include <kernel.h>' >tree/k.cu
+  CUDACC_BACKEND=clang++-19 run ! "$CUDACC" -arch=sm_80 "-I$PWD/tree/include" -MD -c \
+    "$PWD/tree/k.cu" -o "$PWD/tree/out/k.o"
+  [[ $output == *"Alignment must be a power of two"* ]]
+  rm -r tree/include tree/k.cu
+  for from in step preprocessed sources; do
+    run -1 "$CUDACC" bundle replay --from "$from"
+  done
+  run -0 "$CUDACC" bundle replay --with "$NVCC"
+  [ "$(ls -A tree/out)" = "" ]
+}
+
 @test "odd names and flags stay text" {
   need clang++-14 "$NVCC121"
   name_toolchains

@@ -153,28 +153,15 @@ check_other_compiler() {
 # shell text, and then the real tool. Each run's arguments are logged in $BROKEN_LOG. The text may
 # call `die SIGNAL`, which takes the script's process id from the kernel: cudacc can fix getpid.
 break_tool() {
-  local real top=$HOME/broken place=bin
-  real=$(dirname "$(dirname "$(readlink -f "$NVCC")")")
+  local top=$HOME/broken place=bin
   [ "$1" != cicc ] || place=nvvm/bin
-  if [ ! -e "$top" ]; then
-    mkdir -p "$top/bin" "$top/nvvm/bin"
-    ln -s "$real"/bin/* "$top/bin"
-    ln -s "$real"/nvvm/bin/* "$top/nvvm/bin"
-    find "$real/nvvm" -mindepth 1 -maxdepth 1 ! -name bin -exec ln -s {} "$top/nvvm" \;
-    find "$real" -mindepth 1 -maxdepth 1 ! -name bin ! -name nvvm -exec ln -s {} "$top" \;
-    cp --remove-destination "$real/bin/nvcc" "$top/bin"
-  fi
+  [ -e "$top" ] || linked_toolkit "$top"
   BROKEN_NVCC=$top/bin/nvcc BROKEN_LOG=$HOME/broken.log
-  rm "$top/$place/$1"
-  cat >"$top/$place/$1" <<SCRIPT
-#!/bin/sh
-die() { read -r self _ </proc/self/stat && kill -"\$1" "\$self"; }
-[ "\$1" != --version ] || exec "$real/$place/$1" --version
-echo "$1 \$*" >>"$BROKEN_LOG"
-$2
-exec "$real/$place/$1" "\$@"
-SCRIPT
-  chmod +x "$top/$place/$1"
+  wrap_tool "$top/$place/$1" "die() { read -r self _ </proc/self/stat && kill -\"\$1\" \"\$self\"; }
+if [ \"\$1\" != --version ]; then
+  echo \"$1 \$*\" >>'$BROKEN_LOG'
+  $2
+fi"
 }
 
 # crashes_unless PATTERN: shell text for break_tool.

@@ -3,15 +3,10 @@
 #include "file.h"
 #include "path.h"
 #include "replay.h"
+#include "unit.h"
 
-#include <setjmp.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
-
-#include <cmocka.h>
 
 #define EXITED(code) {PROCESS_EXITED, code}
 #define KILLED(signal) {PROCESS_SIGNALLED, signal}
@@ -30,7 +25,7 @@ static struct fallback_rules with_rules(const char *text)
     struct fallback_rules rules = installed_rules();
     const char *folder = scratch_folder_create();
     const char *path = path_join(folder, "rules.conf");
-    assert_true(file_write(path, text, strlen(text)));
+    write_text(path, text);
     fallback_rules_read(&rules, path);
     file_remove_tree(folder);
     return rules;

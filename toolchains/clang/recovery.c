@@ -76,9 +76,10 @@ static bool preprocessed_form(const struct failed_call *call, enum source_side s
     form->suffix = ".cu";
     form->preprocess = STRVEC("-E", only);
     form->compile = STRVEC("-w", "-nocudainc", only, "-c");
-    if (step->arch != NULL)
-        form->target = STRVEC(
-            text_format("--cuda-gpu-arch=%s", text_replace(step->arch, "compute_", "sm_")));
+    /* A translated command, whose steps are for compute_NN, has just the one architecture. */
+    const char *arch = call->feeder != NULL ? call->feeder->arch : step->arch;
+    if (arch != NULL && text_starts(arch, "sm_"))
+        form->target = STRVEC(text_format("--cuda-gpu-arch=%s", arch));
     form->repeats_step = side == SIDE_HOST ? step->kind == STEP_HOST_COMPILE
                                            : step->kind == STEP_DEVICE_COMPILE ||
                                                  step->kind == STEP_DEVICE_ASSEMBLE;
