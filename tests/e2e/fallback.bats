@@ -153,3 +153,34 @@ RULES
   run -1 "$CUDACC" "${command[@]}"
   [ ! -e k.o ]
 }
+
+# nvhpc FAILURE CURE FLAG...: the stand-in prints a recorded failure unless it is given the cure.
+nvhpc() {
+  rm -rf "$CUDACC_DIR" k.o
+  echo 'int answer() { return 42; }' >k.cpp
+  NVHPC_STAND_IN_FAIL=$1 NVHPC_STAND_IN_CURE=$2 "$CUDACC" "$ROOT/tests/stand-ins/nvc++" "${@:3}" -c k.cpp
+}
+
+@test "nvc++'s recorded failures are rescued by the flags that were reported to help" {
+  for case in 'B1 -O1 -O3' 'B10 -Mnovect -fast -O4' 'B11 -g -O2' 'B12 -Mnovect -fast -O3' 'B14 -O2 -O3'; do
+    read -ra words <<<"$case"
+    run -0 nvhpc "${words[@]}"
+    [[ $output == *"cudacc: rescued with ${words[1]}; "* ]]
+    nm -C k.o | grep -q 'T answer'
+  done
+  NVHPC_STAND_IN_FAIL=B14 run -1 "$CUDACC" bundle replay
+}
+
+@test "nvc++'s other faults are retried and bundled, and its users' errors are not retried" {
+  for case in B{2,3,5,9,13,15,16}:backend B{4,7,8}:crash; do
+    run -2 nvhpc "${case%:*}" -none
+    [ "$case $(manifest '"\(.failure.kind) \(.attempts | length > 1)"')" = "$case ${case#*:} true" ]
+  done
+  run -2 nvhpc U6 -O0
+  [ "$(manifest '"\(.failure.kind) \(.attempts | length)"')" = "source 1" ]
+  for case in B6 U{1..5}; do
+    run ! nvhpc "$case" -O0
+    [[ $output != *cudacc:* ]]
+    [ "$case $(bundle_count)" = "$case 0" ]
+  done
+}
