@@ -96,6 +96,6 @@ shown() {
   wanted=$2 awk '
     /^```/ && inside && (count == ENVIRON["wanted"] || found) { printf "%s", block; exit }
     /^```/ { inside = !inside; count += inside; block = ""; next }
-    inside { block = block $0 "\n"; found += ENVIRON["wanted"] ~ /[a-z]/ && index($0, ENVIRON["wanted"]) }
-  ' "$ROOT/$1"
+    inside { block = block $0 "\n"; found += ENVIRON["wanted"] !~ /^[0-9]/ && index($0, ENVIRON["wanted"]) }
+  ' "$ROOT/$1" | grep ''
 }
