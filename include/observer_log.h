@@ -6,8 +6,9 @@
 #include <stdint.h>
 
 #define OBSERVER_LOG_VARIABLE "CUDACC_OBSERVER_LOG"
-/* What getpid answers, for a tool that writes it into its output. */
+/* "PID PROGRAM": what getpid answers in that program, which writes it into its output. */
 #define OBSERVER_PID_VARIABLE "CUDACC_OBSERVER_PID"
+#define OBSERVER_LEAST_FIXED_PID (1 << 30) /* real ones end at 1 << 22 */
 #define OBSERVER_LOG_SIZE ((uint64_t)256 << 20)
 
 /* An event is one of these bytes, an inode number (or 0), and a NUL-terminated path. */

@@ -118,6 +118,9 @@ const char *path_installed(const char *relative)
 
 const char *path_installed_config(const char *name)
 {
+    /* A build tree keeps its own copies, wherever they will be installed. */
+    const bool is_build_tree =
+        !text_equal(CUDACC_SYSCONFDIR, "etc") && file_exists(path_installed("obj/libcudacc.a"));
     /* Relative when it is under the prefix, so that it moves with the installation. */
-    return path_join(path_installed(CUDACC_SYSCONFDIR), name);
+    return path_join(path_installed(is_build_tree ? "etc" : CUDACC_SYSCONFDIR), name);
 }

@@ -91,7 +91,8 @@ static const char *fix_pid(struct task *task)
     if (access(library, R_OK) != 0 || symlink(library, path_join(task->scratch, "observer")) != 0)
         return text_format("cannot use %s: %s", library, strerror(errno));
     strvec_push(&task->env, "LD_PRELOAD=./observer");
-    strvec_push(&task->env, text_format(OBSERVER_PID_VARIABLE "=%" PRIu64, task->order.fixed_pid));
+    strvec_push(&task->env, text_format(OBSERVER_PID_VARIABLE "=%" PRIu64 " %s",
+                                        task->order.fixed_pid, task->order.tool));
     return NULL;
 }
 

@@ -271,7 +271,7 @@ static struct strvec log_settings(const struct step *step, int log_fd, int libra
         text_format("LD_PRELOAD=/proc/%s/fd/%d %s", self, library_fd, others == NULL ? "" : others),
         text_format(OBSERVER_LOG_VARIABLE "=/proc/%s/fd/%d", self, log_fd));
     if (step->fixed_pid != 0)
-        strvec_push(&env, text_format(OBSERVER_PID_VARIABLE "=%u", step->fixed_pid));
+        strvec_push(&env, text_format(OBSERVER_PID_VARIABLE "=%u %s", step->fixed_pid, step->tool));
     return env;
 }
 

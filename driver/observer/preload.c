@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -246,10 +247,29 @@ OLD_STAT(__xstat64, 0)
 OLD_STAT(__lxstat, AT_SYMLINK_NOFOLLOW)
 OLD_STAT(__lxstat64, AT_SYMLINK_NOFOLLOW)
 
+/* The id to pretend to, or 0. It is one that no process can have, so that a signal sent to it can
+ * reach no other, and it is for the tool alone: a script around it must see its own. */
+static pid_t fixed_pid(void)
+{
+    const char *setting = getenv(OBSERVER_PID_VARIABLE);
+    char *program = NULL;
+    const long pid = setting == NULL ? 0 : strtol(setting, &program, 10);
+    return pid >= OBSERVER_LEAST_FIXED_PID && pid <= INT_MAX && *program == ' ' &&
+                   strcmp(program + 1, program_invocation_short_name) == 0
+               ? (pid_t)pid
+               : 0;
+}
+
 pid_t getpid(void)
 {
-    const char *fixed = getenv(OBSERVER_PID_VARIABLE);
-    return (pid_t)(fixed != NULL ? strtol(fixed, NULL, 10) : syscall(SYS_getpid));
+    const pid_t fixed = fixed_pid();
+    return fixed != 0 ? fixed : (pid_t)syscall(SYS_getpid);
+}
+
+int kill(pid_t pid, int signal_number)
+{
+    const bool is_self = pid > 0 && pid == fixed_pid();
+    return (int)syscall(SYS_kill, is_self ? syscall(SYS_getpid) : pid, signal_number);
 }
 
 /* NOLINTEND */

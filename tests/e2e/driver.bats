@@ -46,6 +46,16 @@ setup() {
   done
 }
 
+@test "a script around a tool whose process id is fixed sees its own" {
+  need "$NVCC121"
+  cp -Rs "$(readlink -f "$TOOLCHAINS/cuda121")" toolkit
+  # shellcheck disable=SC2016 # the wrapper expands it
+  wrap_tool toolkit/nvvm/bin/cicc 'read -r real _ </proc/self/stat; echo "$real $$" >>ids'
+  "$CUDACC" "$PWD/toolkit/bin/nvcc" -c k.cu
+  read -r real seen <ids
+  [ "$real" = "$seen" ]
+}
+
 @test "debug and line information are nvcc's" {
   cached_like_nvcc -g -c k.cu
   mkdir kept

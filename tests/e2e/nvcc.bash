@@ -63,8 +63,8 @@ check_output_kinds() {
   cached_like_nvcc -optix-ir k.cu
   cached_like_nvcc -dc -dlto -arch=sm_80 k.cu
   cached_like_nvcc -dc -arch=sm_80 k.cu m.cu h.cpp
-  "$NVCC" -dc -arch=sm_80 k.cu m.cu
-  cached_like_nvcc -dlink -arch=sm_80 k.o m.o
+  "$NVCC" -dc "${two[@]}" k.cu m.cu
+  cached_like_nvcc -dlink "${two[@]}" k.o m.o
   like_nvcc -arch=sm_80 -rdc=true k.cu m.cu h.cpp -o program
   [[ $expected == *"a program"* ]]
   [ "$(($(started cicc) + $(started ptxas) + $(started nvlink) + $(started as)))" = 0 ]

@@ -26,14 +26,15 @@ static bool names_file(const char *word, const char *path)
            strchr(",\"", found[strlen(path)]) != NULL;
 }
 
+/* An output may be an input too: each nvlink adds to the list of modules that the last one wrote.
+ */
 static void find_named_inputs(struct plan *plan, size_t index)
 {
     struct step *step = &plan->steps[index];
     for (const struct step *earlier = plan->steps; earlier < step; earlier++) {
         for (size_t i = 0; i < earlier->output_count; i++) {
             const char *path = earlier->outputs[i].path;
-            const bool is_rewritten = plan_producer(plan, index + 1, path) == index;
-            for (size_t j = 1; !is_rewritten && j < step->argv.count; j++)
+            for (size_t j = 1; j < step->argv.count; j++)
                 if (names_file(step->argv.items[j], path))
                     strvec_push_unique(&step->inputs, path);
         }

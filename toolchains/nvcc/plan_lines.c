@@ -6,8 +6,10 @@
 #include "reasons.h"
 #include "shell_line.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
+#include <unistd.h>
 
 #define LINE_MARK "#$ "
 #define FILTER_LINE "-- Filter Dependencies --"
@@ -182,6 +184,9 @@ static const char *read_command(struct reader *reader, const char *text)
 static const char *read_removal(struct reader *reader, const char *path)
 {
     struct plan *plan = reader->plan;
+    /* With --keep, what an earlier run left and nvlink would append to. */
+    if (text_ends(path, "_dlink.reg.c") && !text_starts(path_base(path), "tmpxft_"))
+        return unlink(path) == 0 || errno == ENOENT ? NULL : REASON_UNKNOWN_PLAN;
     if (plan->count == 0 || !text_starts(path_base(path), "tmpxft_"))
         return REASON_UNKNOWN_PLAN;
     if (plan_producer(plan, plan->count, path) == plan->count)

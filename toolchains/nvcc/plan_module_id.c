@@ -3,8 +3,10 @@
 #include "file.h"
 #include "hash.h"
 #include "nvcc_plan.h"
+#include "observer_log.h"
 #include "path.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define GENERATE_OPTION "--gen_module_id_file"
@@ -19,9 +21,11 @@ enum {
 static bool holds_seed(const struct step *step)
 {
     struct buffer id = {0};
+    const char *seed = nvcc_step_value(step, SEED_OPTION);
+    const char *ending = seed == NULL ? text_format("_%u", step->fixed_pid)
+                                      : text_format("_%08lx", strtoul(seed, NULL, 10));
     return !file_read(nvcc_step_value(step, FILE_OPTION), MAX_ID_SIZE, &id) ||
-           text_ends(id.data, text_format("_%08x", step->fixed_pid)) ||
-           text_ends(id.data, text_format("_%u", step->fixed_pid));
+           text_ends(id.data, ending);
 }
 
 /* Ids need only differ between objects that are device-linked, and a seed counts only for a source
@@ -29,7 +33,7 @@ static bool holds_seed(const struct step *step)
 static unsigned choose_seed(const struct plan *plan, const struct step *step, const char *id_path)
 {
     if (!strvec_contains(&step->argv, "--device-c"))
-        return 1;
+        return OBSERVER_LEAST_FIXED_PID;
     struct buffer identity = {0};
     buffer_format(&identity, "%s\n%s", plan->identity, path_base(id_path));
     /* One source is often compiled many ways, each time to the same name and then moved. */
@@ -37,20 +41,21 @@ static unsigned choose_seed(const struct plan *plan, const struct step *step, co
         if (pass->kind == STEP_PREPROCESS && text_equal(pass->source, step->source))
             buffer_append_text(&identity,
                                text_replace(strvec_join(&pass->argv, "\n"), plan->folder, ""));
-    return (unsigned)(hash_number(hash_buffer(&identity)) >> 33) | 1U << 30;
+    return (unsigned)(hash_number(hash_buffer(&identity)) >> 33) | OBSERVER_LEAST_FIXED_PID;
 }
 
 static void apply_seed(struct step *step, unsigned seed, unsigned version)
 {
     if (strvec_contains(&step->argv, SEED_OPTION))
         return;
-    step->fixed_pid = seed;
     if (strvec_contains(&step->argv, "--device-c"))
         step->is_personal = holds_seed;
     if (version >= FIRST_VERSION_WITH_SEED) {
         step->key_argv = strvec_copy(&step->argv);
         strvec_insert(&step->argv, 1, SEED_OPTION);
         strvec_insert(&step->argv, 2, text_format("%u", seed));
+    } else {
+        step->fixed_pid = seed;
     }
 }
 

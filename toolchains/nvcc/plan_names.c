@@ -123,7 +123,8 @@ static void rename_temporaries(const struct request *request, struct plan *plan)
     for (const struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
         for (size_t i = 0; i < step->output_count; i++) {
             const char *path = step->outputs[i].path;
-            if (!is_temporary(request, path))
+            if (!is_temporary(request, path) ||
+                strvec_contains(&renaming.old_names, path_base(path)))
                 continue;
             renaming.old_folder = text_format("%s/", path_folder(path));
             renaming.prefix = text_slice(path_base(path), strcspn(path_base(path), "-") + 1);

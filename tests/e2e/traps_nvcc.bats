@@ -1,0 +1,150 @@
+#!/usr/bin/env bats
+# The ways in which a cache goes wrong that are particular to nvcc.
+# shellcheck disable=SC2154,SC2030,SC2031 # `use` sets the variables, anew in each test
+
+load common
+load traps
+
+setup() {
+  use nvcc
+  write_source <<<'#ifndef VALUE
+#define VALUE 1
+#endif'
+}
+
+# write_host FILE FLAG: a host compiler that adds a flag.
+write_host() {
+  mkdir -p "$(dirname "$1")"
+  printf '#!/bin/sh\nexec "%s" "$@" %s\n' "$(command -v g++)" "$2" >"$1"
+  chmod +x "$1"
+}
+
+@test "NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS and NVCC_CCBIN" {
+  prime -c k.cu
+  NVCC_PREPEND_FLAGS=-DVALUE=2 noticed -c k.cu
+  NVCC_APPEND_FLAGS=-DVALUE=3 noticed -c k.cu
+  write_host host/g++ -DVALUE=4
+  NVCC_CCBIN=$PWD/host/g++ noticed -c k.cu
+}
+
+@test "the host compiler is replaced, or PATH finds another" {
+  write_host host/g++ -DVALUE=2
+  prime -c k.cu -ccbin=host/g++
+  write_host host/g++ -DVALUE=3
+  noticed -c k.cu -ccbin=host/g++
+  mkdir early
+  PATH=$PWD/early:$PATH
+  prime -c k.cu
+  write_host early/gcc -DVALUE=4
+  noticed -c k.cu
+}
+
+@test "cc1plus or the assembler is replaced" {
+  mkdir parts
+  flags+=(-Xcompiler -Bparts/)
+  prime -c k.cu
+  ln -s "$(gcc -print-prog-name=cc1plus)" parts/cc1plus
+  wrap_tool parts/cc1plus 'set -- "$@" -O2'
+  noticed -c k.cu
+  ln -s "$(command -v as)" parts/as
+  echo '.section .rodata; .byte 1' >extra.s
+  wrap_tool parts/as 'set -- "$@" extra.s'
+  noticed -c k.cu
+}
+
+@test "cicc, cudafe++, libdevice or nvcc.profile is replaced" {
+  linked_toolkit toolkit
+  compiler=$PWD/toolkit/bin/nvcc
+  prime -c k.cu
+  sed 's/^INCLUDES *+= /&-DVALUE=2 /' toolkit/bin/nvcc.profile >profile
+  mv profile toolkit/bin/nvcc.profile
+  noticed -c k.cu
+  # shellcheck disable=SC2016 # the wrapper expands it
+  local edit='for word; do case $word in *.ii) sed -i "s/on_device/renamed/" "$word" ;; esac; done'
+  wrap_tool toolkit/nvvm/bin/cicc "$edit"
+  wrap_tool toolkit/bin/cudafe++ "$edit"
+  noticed -c k.cu
+  # cicc has libdevice built in, and reads the file only when it is told to.
+  wrap_tool toolkit/nvvm/bin/cicc "$edit; cat \"\$NVVMIR_LIBRARY_DIR/libdevice.10.bc\" >/dev/null"
+  prime -c k.cu
+  rm toolkit/nvvm/libdevice/libdevice.10.bc
+  echo other >toolkit/nvvm/libdevice/libdevice.10.bc
+  traced "$CUDACC" "$compiler" "${flags[@]}" -c k.cu
+  [ "$(started cicc)" -gt 0 ]
+}
+
+@test "the host compiler may itself be ccache" {
+  need ccache
+  mkdir masquerade
+  ln -s "$(command -v ccache)" masquerade/gcc
+  PATH=$PWD/masquerade:$PATH
+  echo '#define VALUE 1' >value.h
+  prime -c k.cu -include value.h
+  echo '#define VALUE 2' >value.h
+  noticed -c k.cu -include value.h
+}
+
+@test "one source with no external symbol goes into two objects that link" {
+  need "$NVCC121"
+  write_lean n.cu <<<'namespace { __global__ void hidden(int *p) { *p = 1; } void *use = (void *)hidden; }'
+  for compiler in "$NVCC" "$NVCC121"; do
+    for object in a.o b.o a.o b.o; do
+      traced "$CUDACC" "$compiler" "${flags[@]}" -w -dc n.cu -o $object
+    done
+    [ "$(started)" = 0 ]
+    "$CUDACC" "$compiler" -arch=sm_80 -dlink a.o b.o -o linked.o
+    cc -r a.o b.o linked.o -o all.o
+  done
+}
+
+@test "a device link sees its objects and libraries change" {
+  write_lean caller.cu <<<'__device__ int value(); __global__ void call(int *p) { *p = value(); }'
+  write_lean callee.cu <<<'__device__ int value() { return VALUE; }'
+  "$NVCC" "${flags[@]}" -dc caller.cu
+  mkdir first second
+  "$NVCC" "${flags[@]}" -lib -rdc=true callee.cu -DVALUE=1 -o second/libcallee.a
+  prime -dlink caller.o -Lfirst -Lsecond -lcallee
+  "$NVCC" "${flags[@]}" -lib -rdc=true callee.cu -DVALUE=2 -o first/libcallee.a
+  noticed -dlink caller.o -Lfirst -Lsecond -lcallee
+  "$NVCC" "${flags[@]}" -dc caller.cu -Xptxas -O0
+  noticed -dlink caller.o -Lfirst -Lsecond -lcallee
+}
+
+@test "-arch=native asks the machine every time" {
+  linked_toolkit toolkit
+  compiler=$PWD/toolkit/bin/nvcc
+  read -ra flags <<<"$LEAN_FLAGS"
+  rm toolkit/bin/__nvcc_device_query
+  # shellcheck disable=SC2016 # the stand-in expands it
+  printf '#!/bin/sh\nprintf "$PRETENDED_GPU"\n' >toolkit/bin/__nvcc_device_query
+  chmod +x toolkit/bin/__nvcc_device_query
+  PRETENDED_GPU=80 agree -c k.cu -arch=native
+  cp k.o primed.o
+  PRETENDED_GPU=90 noticed -c k.cu -arch=native
+  [ "$(counted native-target)" = 2 ]
+}
+
+@test "a side output that no table knows still appears every time" {
+  for _ in cold again; do
+    rm -f listing
+    agree -c k.cu -Xcompiler -Wa\\,-al=listing
+    rm listing
+    "$CUDACC" "$compiler" "${flags[@]}" -c k.cu -Xcompiler -Wa\\,-al=listing
+    grep -q on_host listing
+  done
+  [ "$(counted side-output)" = 4 ]
+}
+
+@test "verify reports and evicts a result that a compile does not repeat" {
+  linked_toolkit toolkit
+  compiler=$PWD/toolkit/bin/nvcc
+  # shellcheck disable=SC2016 # no cache could know that the wrapper reads it
+  wrap_tool toolkit/bin/ptxas 'set -- "$@" $HIDDEN_FLAG'
+  prime -c k.cu
+  CUDACC_VERIFY=1 run -0 "$CUDACC" "$compiler" "${flags[@]}" -c k.cu
+  [ -z "$output" ]
+  export HIDDEN_FLAG=-O1
+  CUDACC_VERIFY=1 run -0 "$CUDACC" "$compiler" "${flags[@]}" -c k.cu
+  [[ $output == *"ptxas for sm_80 differs"*"cached k.o differs"* ]]
+  noticed -c k.cu
+}
