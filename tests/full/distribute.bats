@@ -16,10 +16,13 @@ sweep() {
   done 4<<'EOF'
 -c
 -dc -O3 --use_fast_math -maxrregcount 40 -std=c++20
--dc -dlto
+-c -g -Xcompiler -fPIC
 -ptx --extended-lambda --expt-relaxed-constexpr -restrict
 -fatbin -Xptxas -O1,-dlcm=cg,-warn-spills -diag-suppress 177 -Werror all-warnings
 EOF
+  # IR holds the working folder.
+  same_as_local "$1" -arch=sm_80 -dc -dlto k.cu
+  [ "$(started distcc)" = 0 ]
   # With no external symbol, names come from the process id.
   echo 'static __device__ int n; static __global__ void k() { n++; } static auto *p = k;' >k.cu
   for options in -dc "-ptx -rdc=true"; do

@@ -120,6 +120,7 @@ static void arguments_that_reach_outside_are_refused(void **state)
         {"cicc", "--stub_file_name k.stub.c", "k.stub.c"},
         {"cicc", "-show-src", "-show-src"},
         {"cicc", "-g", "-g"},
+        {"cicc", "-olto /plan/k.ltoir", "-olto"},
         {"cicc", "--error_output /plan/log", "--error_output"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)

@@ -1,6 +1,7 @@
 /* The options of cicc and ptxas that may be sent to a worker. Any other keeps its step here, which
  * costs only time, so this lists what nvcc passes and what ptxas documents. Left out on purpose:
- * cicc's -g (it encodes the working folder), -show-src (it reads the sources) and ptxas's -optf. */
+ * cicc's -g and its options that write IR (the working folder is encoded in both), -show-src (it
+ * reads the sources), and ptxas's -optf. */
 #include "portable.h"
 
 #include "path.h"
@@ -21,7 +22,7 @@ struct portable_options {
 };
 
 static const struct portable_options cicc_options[] = {
-    {PATH, "-o -olto --gen_c_file_name --gen_device_file_name --module_id_file_name "
+    {PATH, "-o --gen_c_file_name --gen_device_file_name --module_id_file_name "
            "--stub_file_name"},
     {LABEL, "--include_file_name --orig_src_file_name --orig_src_path_name"},
     {GLUED, "-O -m --c++"},
@@ -29,9 +30,9 @@ static const struct portable_options cicc_options[] = {
            "--Ofast-compile --clang_version --context_limit --diag_error --diag_remark "
            "--diag_suppress --diag_warn --diag_warning --frandom-seed --gnu_version "
            "--pending_instantiations --unicode_source_kind"},
-    {NONE, "-fast-math -gen-opt-lto -generate-line-info -inline-info -kernel-params-are-restrict "
-           "-lto -tused -w --allow_managed --brief_diagnostics --clang --debug_mode --device-c "
-           "--device-hidden-visibility --display_error_number --emit-optix-ir --extended-lambda "
+    {NONE, "-fast-math -generate-line-info -inline-info -kernel-params-are-restrict "
+           "-tused -w --allow_managed --brief_diagnostics --clang --debug_mode --device-c "
+           "--device-hidden-visibility --display_error_number --extended-lambda "
            "--gen_div_approx_ftz --gen_module_id_file --host-stub-linkage-explicit "
            "--keep-device-functions --no-device-int128 --no-version-ident --no_exceptions "
            "--no_host_device_initializer_list --no_host_device_move_forward --promote_warnings "
