@@ -15,6 +15,8 @@ struct portable_tool {
 double portable_guess_seconds(const struct step *step);
 /* False when it would look at the sources, the working folder or the environment. */
 bool portable_is_self_contained(const struct step *step);
+/* False when the outputs that came back show that the tool did want the source after all. */
+bool portable_has_faithful_outputs(const struct step *step);
 
 /* Copies the arguments after the program, moving every file from one folder to the other. Returns
  * NULL, or the argument that names a file elsewhere or is not known to be harmless. */

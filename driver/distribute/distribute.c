@@ -167,7 +167,8 @@ bool distribute_step(const struct job *job, const struct plan *plan, const struc
     struct reply reply;
     if (engine == NULL || is_paused(job, engine) ||
         !draw_up(job, plan, step, &tool_files, &order) ||
-        !send_order(job, engine, step, &order, &reply) || !reply.succeeded) {
+        !send_order(job, engine, step, &order, &reply) || !reply.succeeded ||
+        !portable_has_faithful_outputs(step)) {
         await_local_turn(job);
         return false;
     }

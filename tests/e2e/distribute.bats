@@ -40,6 +40,15 @@ has_served() {
   cmp first.cubin k.cubin
 }
 
+@test "distcc: steps are sent with the cache off too" {
+  use_distccd
+  write_kernel k.cu
+  CUDACC_DISABLE=1 traced "$CUDACC" -ptx k.cu -o sent.ptx
+  [ "$(device_tools_started)" = 0 ]
+  "$NVCC" -ptx k.cu
+  cmp sent.ptx k.ptx
+}
+
 @test "distcc: short steps stay here" {
   use_distccd
   write_kernel k.cu

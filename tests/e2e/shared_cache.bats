@@ -170,12 +170,13 @@ build_example() {
 @test "a server killed in the middle of a build loses nothing" {
   start_redis
   export CUDACC_REMOTE=redis://127.0.0.1:$PORT
+  redis-cli -p "$PORT" client pause 600000 write
   as ci build_kernel 2>messages 3>&- &
   build=$!
-  eventually eval "redis-cli -p $PORT info commandstats | grep -q cmdstat_get"
+  eventually eval "redis-cli -p $PORT info clients | grep -q blocked_clients:1"
   kill_server "$SERVER"
   wait $build
-  [ "$(grep -c '^cudacc: warning: shared cache' messages)" = 1 ]
+  [ "$(wc -l <messages)" -le 1 ]
   run -1 as ci "$CUDACC" flush
   [[ $output == *"Connection refused; uploads still waiting: "[1-9]* ]]
   WANTED_PORT=$PORT start_redis

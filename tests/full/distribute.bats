@@ -23,12 +23,12 @@ EOF
   # IR holds the working folder.
   same_as_local "$1" -arch=sm_80 -dc -dlto k.cu
   [ "$(started distcc)" = 0 ]
-  # With no external symbol, names come from the process id.
+  # With no external symbol, names come from the process id, and in CUDA 12 the source's time.
   echo 'static __device__ int n; static __global__ void k() { n++; } static auto *p = k;' >k.cu
   for options in -dc "-ptx -rdc=true"; do
     # shellcheck disable=SC2086 # several words
     CUDACC_BASE_DIR=$PWD same_as_local "$1" $options -w -arch=sm_80 "$PWD/k.cu"
-    [ "$(device_tools_started)" = 0 ]
+    [ "$(started distcc)" -gt 0 ]
   done
 }
 

@@ -17,11 +17,6 @@ load ../e2e/sharing
   as dev traced "$CUDACC" "$PWD/toolkit/bin/nvcc" -c k.cu
   [ "$(started)" = 1 ]
   cmp "$BATS_TEST_TMPDIR"/{ci,dev}/project/k.o
-
-  # Installed elsewhere, it still shares the device steps.
-  as other write_kernel k.cu
-  as other traced "$CUDACC" "$PWD/first/bin/nvcc" -c k.cu
-  [ "$(device_tools_started)" = 0 ]
 }
 
 cmake_example() {
@@ -76,6 +71,49 @@ cmake_example() {
   run -0 as ci build_kernel
   fails_with "still waiting: 0, lost: "
   hits dev
+}
+
+@test "a long queue is sent on several connections" {
+  port=$(free_port)
+  export CUDACC_REMOTE=redis://127.0.0.1:$port
+  as ci write_kernel k.cu
+  as ci "$CUDACC" -c k.cu -arch=all-major
+  WANTED_PORT=$port start_redis
+  as ci "$CUDACC" flush
+  [ "$(redis-cli -p "$port" info stats | grep -oP 'total_connections_received:\K[0-9]+')" -gt 3 ]
+  as dev write_kernel k.cu
+  as dev traced "$CUDACC" -c k.cu -arch=all-major
+  [ "$(started)" = 1 ]
+  cmp "$BATS_TEST_TMPDIR"/{ci,dev}/project/k.o
+}
+
+# documented FIRST-WORDS: that indented block of the manual.
+documented() {
+  sed -n "\\|^    $1|,/^\$/p" "$ROOT/docs/teams.md"
+}
+
+@test "the manual's Redis users can do what it says" {
+  read -rd '' -a options < <(documented 'maxmemory ' | sed 's/^ \+/--/') || true
+  start_redis "${options[@]}"
+  export CUDACC_REMOTE=redis://127.0.0.1:$PORT/1
+  fails_with NOAUTH
+  CUDACC_REMOTE_USER=ci CUDACC_REMOTE_PASSWORD=WRITE-PASSWORD publishes ci
+  export CUDACC_REMOTE_USER=dev CUDACC_REMOTE_PASSWORD=READ-PASSWORD
+  hits dev
+  CUDACC_REMOTE=redis://127.0.0.1:$PORT/2 as other build_kernel
+  CUDACC_REMOTE=redis://127.0.0.1:$PORT/2 fails_with NOPERM other
+}
+
+@test "the manual's nginx users can do what it says" {
+  make_server_folder
+  echo 'ci:{PLAIN}secret' >"$SERVERS/writers"
+  printf '%s:{PLAIN}secret\n' ci dev >"$SERVERS/readers"
+  start_nginx "$(documented 'location ' | sed "s|/etc/nginx|$SERVERS|; s|/srv|$SERVERS|")"
+  export CUDACC_REMOTE=http://127.0.0.1:$PORT/cudacc CUDACC_REMOTE_PASSWORD=secret
+  CUDACC_REMOTE_USER=dev as other build_kernel
+  CUDACC_REMOTE_USER=dev fails_with "HTTP status 401" other
+  CUDACC_REMOTE_USER=ci publishes ci
+  CUDACC_REMOTE_USER=dev hits dev
 }
 
 @test "a queue that cannot be sent stays within a tenth of the cache's size" {

@@ -92,6 +92,15 @@ bool portable_is_self_contained(const struct step *step)
     return true;
 }
 
+/* Before CUDA 13, a module id that falls back on the process id also holds the source's time. */
+bool portable_has_faithful_outputs(const struct step *step)
+{
+    for (size_t i = 0; step->fixed_pid != 0 && i < step->output_count; i++)
+        if (file_contains(step->outputs[i].path, text_format("_%u", step->fixed_pid)))
+            return false;
+    return true;
+}
+
 static struct portable_tool tool_at(const char *name, const char *program, const char *libraries)
 {
     struct portable_tool tool = {.files = STRVEC(program)};
