@@ -139,6 +139,9 @@ struct replay_result replay_run(const struct open_bundle *bundle,
              exit.code != json_integer_value(json_object_get(
                               json_object_get(bundle->manifest, "failure"), "status")))
         result.summary = "the compiler could not be started; name one with --with";
+    else if (text_starts(result.output, "cudacc: ") &&
+             strchr(result.output, '\n')[1] == '\0')
+        result.summary = "that compiler cannot take the call";
     else
         judge(bundle, kind, exit, &result);
     return result;

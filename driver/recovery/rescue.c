@@ -337,11 +337,13 @@ struct run *recovery_rescue(struct run *run, struct buffer *epilogue)
         outcome = retry_cautiously(&rescue);
     struct run *rescued = outcome == OUTCOME_DONE ? rescue.run : NULL;
     if (outcome == OUTCOME_STUCK && config->fallback == FALLBACK_COMPILERS &&
-        rescue.incident_count > 0)
+        rescue.incident_count > 0 && process_interruption() == 0)
         rescued = retry_with_compilers(&rescue);
-    if (rescued == NULL)
+    if (rescued == NULL && process_interruption() == 0)
         tell_of_defeat(&rescue, outcome, epilogue);
     close_incidents(&rescue, rescued != NULL);
+    if (process_interruption() != 0)
+        return NULL;
 
     struct buffer lines = {0};
     put_lines(&lines, &rescue.story);

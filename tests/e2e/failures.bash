@@ -144,9 +144,9 @@ check_case() {
 # check_other_compiler NAME PATTERN: which the title of the compiler that rescues it matches.
 check_other_compiler() {
   enter_case "$1"
-  CUDACC_FALLBACK=compilers run -0 "$CUDACC" "${command[@]}"
+  CUDACC_FALLBACK=compilers run -0 "$CUDACC" "${command[@]}" -o k.o
   [[ $output =~ "cudacc: rescued with another compiler, "($2) ]]
-  readelf -S k.o | grep -q -e nv_fatbin -e nv.info
+  readelf -SW k.o | grep -q -e nv_fatbin -e nv.info -e llvm.offloading -e CLANG_OFFLOAD
 }
 
 # break_tool TOOL SCRIPT: makes $BROKEN_NVCC, whose cicc, cudafe++, ptxas or nvlink first runs the

@@ -81,6 +81,17 @@ setup() {
   [ "$(wc -l <"$BROKEN_LOG") $(bundle_count)" = "1 0" ]
 }
 
+@test "Ctrl-C during a retry ends the call, and leaves nothing behind" {
+  break_tool ptxas 'case " $* " in *" -O2 "*) touch "$HOME/retrying"; exec sleep 60 ;; *) die SEGV ;; esac'
+  printf '.version 8.0\n.target sm_75\n.address_size 64\n.entry k() { ret; }\n' >k.ptx
+  env --default-signal=INT "$CUDACC" "$BROKEN_NVCC" -cubin k.ptx 2>log &
+  timeout 60 sh -c 'until [ -e "$HOME/retrying" ]; do sleep 0.1; done'
+  kill -INT $!
+  wait $! || status=$?
+  [ "$status $(wc -l <"$BROKEN_LOG") $(ls -A "$TMPDIR")" = "130 2 " ]
+  run ! grep cudacc: log
+}
+
 @test "a host compiler's crash is rescued" {
   cat >g++ <<'SCRIPT'
 #!/bin/sh

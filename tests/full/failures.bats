@@ -64,7 +64,8 @@ load ../e2e/failures
   run -1 "$CUDACC" bundle replay --with clang++-19
   [[ $output == *"clang++-19 fails in the same way"* ]]
   run -0 "$CUDACC" bundle replay --with clang++-22
-  run -0 "$CUDACC" bundle replay --with "$NVCC"
+  run -2 "$CUDACC" bundle replay --with "$NVCC"
+  [[ $output == *"nvcc cannot take '--gcc-install-dir"* ]]
 }
 
 @test "a cicc crash repeats from every starting point, and not with an older nvcc" {
@@ -89,7 +90,7 @@ load ../e2e/failures
   "$CUDACC" "${command[@]}"
   cd ..
   rm -r tree
-  run -0 --separate-stderr "$CUDACC" bundle reduce --json --time-limit 4m -o small.cu
+  run -0 --separate-stderr "$CUDACC" bundle reduce --json --time-limit 2m -o small.cu
   [ "$(jq .original_lines <<<"$output")" -gt 50000 ]
   [ "$(wc -l <small.cu)" -lt 50 ]
   # shellcheck disable=SC2086 # a command with its flags
