@@ -1,4 +1,5 @@
-/* What a crash bundle must know of a compiler in order to repeat a call away from its source tree. */
+/* What a crash bundle must know of a compiler in order to repeat a call away from its source tree.
+ */
 #ifndef CUDACC_REPRODUCER_H
 #define CUDACC_REPRODUCER_H
 

@@ -14,10 +14,22 @@ static const struct reproducer_dialect *const dialects[] = {&nvcc_reproducer, &c
 const char *const reproducer_flag_variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", NULL};
 const char *const reproducer_include_variables[] = {"CPATH", "CPLUS_INCLUDE_PATH", NULL};
 const char *const reproducer_recorded_variables[] = {
-    "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",    "NVCC_CCBIN",      "PTXAS_FLAGS",
-    "CUDAFE_FLAGS",       "CCC_OVERRIDE_OPTIONS", "NVHPC_CUDA_HOME", "NVLOCALRC",
-    "CUDA_HOME",          "CUDA_PATH",            "CPATH",           "CPLUS_INCLUDE_PATH",
-    "LIBRARY_PATH",       "COMPILER_PATH",        "GCC_EXEC_PREFIX", NULL,
+    "NVCC_PREPEND_FLAGS",
+    "NVCC_APPEND_FLAGS",
+    "NVCC_CCBIN",
+    "PTXAS_FLAGS",
+    "CUDAFE_FLAGS",
+    "CCC_OVERRIDE_OPTIONS",
+    "NVHPC_CUDA_HOME",
+    "NVLOCALRC",
+    "CUDA_HOME",
+    "CUDA_PATH",
+    "CPATH",
+    "CPLUS_INCLUDE_PATH",
+    "LIBRARY_PATH",
+    "COMPILER_PATH",
+    "GCC_EXEC_PREFIX",
+    NULL,
 };
 
 const struct reproducer_dialect *reproducer_for(const char *compiler)
@@ -100,7 +112,7 @@ const char *reproducer_tracker(const struct reproducer_dialect *dialect, enum st
 bool reproducer_is_installed_folder(const char *folder)
 {
     static const char *const landmarks[] = {"crt/host_defines.h", "../crt/host_defines.h",
-                                            "stdc-predef.h",       "libcudadevrt.a",
+                                            "stdc-predef.h",      "libcudadevrt.a",
                                             "../libcudadevrt.a",  "libc.so.6"};
     for (size_t i = 0; i < COUNT_OF(landmarks); i++)
         if (file_exists(path_join(folder, landmarks[i])))

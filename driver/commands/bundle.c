@@ -1,9 +1,9 @@
 /* cudacc bundle list | show | replay | reduce */
-#include "replay.h"
 #include "arena.h"
 #include "commands.h"
 #include "file.h"
 #include "path.h"
+#include "replay.h"
 #include "report.h"
 #include "suggest.h"
 #include "units.h"
@@ -81,7 +81,7 @@ static const char *compiler_of(const json_t *manifest)
 
 static json_t *listed_json(const struct bundle_file *file, const json_t *manifest)
 {
-    static const char *const keys[] = {"name",     "created", "rescued",
+    static const char *const keys[] = {"name",   "created",  "rescued",
                                        "rescue", "compiler", "failure"};
     json_t *item = json_pack("{s:o, s:I}", "path", report_json_text(file->path), "bytes",
                              (json_int_t)file->size);
@@ -107,9 +107,10 @@ static int list(const struct config *config, const struct strvec *args)
         if (report_problem(file->path, bundle_read_manifest(file->path, &manifest)))
             continue;
         json_array_append_new(bundles, listed_json(file, manifest));
-        REPORT_ROW(&table, printable(path_base(file->path)), field(manifest, NULL, "created"),
-                   units_size(file->size), compiler_of(manifest), outcome_of(manifest),
-                   text_format("%.*s", LISTED_SUMMARY_LIMIT, field(manifest, "failure", "summary")));
+        REPORT_ROW(
+            &table, printable(path_base(file->path)), field(manifest, NULL, "created"),
+            units_size(file->size), compiler_of(manifest), outcome_of(manifest),
+            text_format("%.*s", LISTED_SUMMARY_LIMIT, field(manifest, "failure", "summary")));
         json_decref(manifest);
     }
     if (as_json)
@@ -133,10 +134,12 @@ static void print_manifest(const char *path, const json_t *manifest)
     REPORT_ROW(&table, "Created", field(manifest, NULL, "created"));
     REPORT_ROW(&table, "Compiler",
                text_format("%s (%s)", compiler_of(manifest), field(manifest, "compiler", "path")));
-    REPORT_ROW(&table, "Command", text_format("%s %s", field(manifest, "call", "dialect"), printable(strvec_shell_quote(&command))));
+    REPORT_ROW(&table, "Command",
+               text_format("%s %s", field(manifest, "call", "dialect"),
+                           printable(strvec_shell_quote(&command))));
     REPORT_ROW(&table, "Step",
-               text_format("%s%s%s", field(manifest, "failure", "tool"), arch == NULL ? "" : " for ",
-                           arch == NULL ? "" : printable(arch)));
+               text_format("%s%s%s", field(manifest, "failure", "tool"),
+                           arch == NULL ? "" : " for ", arch == NULL ? "" : printable(arch)));
     REPORT_ROW(&table, "Fault", field(manifest, "failure", "kind"));
     REPORT_ROW(&table, "Message", field(manifest, "failure", "summary"));
     REPORT_ROW(&table, "Outcome", outcome_of(manifest));
@@ -146,8 +149,9 @@ static void print_manifest(const char *path, const json_t *manifest)
         const char *change = bundle_text(attempt, NULL, "change");
         REPORT_ROW(&table, i == 1 ? "Tried" : "",
                    text_format("%s: %s with %s",
-                               json_integer_value(json_object_get(attempt, "status")) == 0 ? "works"
-                                                                                           : "fails",
+                               json_integer_value(json_object_get(attempt, "status")) == 0
+                                   ? "works"
+                                   : "fails",
                                field(attempt, NULL, "step"),
                                change == NULL ? "its own flags" : printable(change)));
     }
@@ -220,11 +224,11 @@ static int report_replay(const struct replay_result *result, const char *compile
         [REPLAY_OTHER_FAILURE] = {"other-failure", "fails in another way", EXIT_OTHER_FAILURE},
     };
     if (as_json) {
-        report_json(json_pack("{s:s, s:o, s:o, s:i, s:o, s:o}", "result",
-                              verdicts[result->verdict].name, "compiler", report_json_text(compiler),
-                              "from", report_json_text(result->from), "status", result->status,
-                              "summary", report_json_text(result->summary), "output",
-                              report_json_text(result->output)));
+        report_json(json_pack(
+            "{s:s, s:o, s:o, s:i, s:o, s:o}", "result", verdicts[result->verdict].name, "compiler",
+            report_json_text(compiler), "from", report_json_text(result->from), "status",
+            result->status, "summary", report_json_text(result->summary), "output",
+            report_json_text(result->output)));
     } else {
         (void)fputs(result->output, stderr);
         printf("%s %s%s%s\n", printable(compiler), verdicts[result->verdict].words,
@@ -297,12 +301,9 @@ static int reduce(const struct config *config, const struct strvec *args)
     const char *compiler = NULL;
     const char *output = NULL;
     const char *limit = DEFAULT_TIME_LIMIT;
-    const struct command_option options[] = {{"--json", &as_json, NULL},
-                                             {"--with", NULL, &compiler},
-                                             {"--output", NULL, &output},
-                                             {"-o", NULL, &output},
-                                             {"--time-limit", NULL, &limit},
-                                             {NULL, NULL, NULL}};
+    const struct command_option options[] = {
+        {"--json", &as_json, NULL}, {"--with", NULL, &compiler},    {"--output", NULL, &output},
+        {"-o", NULL, &output},      {"--time-limit", NULL, &limit}, {NULL, NULL, NULL}};
     struct strvec operands = {0};
     struct open_bundle bundle;
     double seconds = 0;

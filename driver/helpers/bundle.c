@@ -55,8 +55,9 @@ static const char *write_manifest(const char *folder)
         return text_format("cannot read its manifest: %s", strerror(errno));
     struct wire_reader reader = wire_read(&items);
     json_t *manifest = read_manifest(&reader);
-    const bool written = !reader.failed && json_dump_file(manifest, path_join(folder, BUNDLE_MANIFEST),
-                                                          JSON_INDENT(2)) == 0;
+    const bool written =
+        !reader.failed &&
+        json_dump_file(manifest, path_join(folder, BUNDLE_MANIFEST), JSON_INDENT(2)) == 0;
     json_decref(manifest);
     return written ? NULL : "cannot write its manifest";
 }

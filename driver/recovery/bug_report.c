@@ -54,10 +54,9 @@ static void put_reproduction(struct buffer *report, const struct incident *incid
                                "if it is not at the recorded path:\n\n"
                                "    sh " BUNDLE_SCRIPT " [COMPILER]\n\n"
                                "With a compiler named, that comes to:\n\n");
-    put_block(report, text_format("compiler=%s\ncd %s\n%s",
-                                  text_shell_quote(path_base(incident->compiler)),
-                                  text_shell_quote(route->folder),
-                                  strvec_join(&route->commands, "\n")));
+    put_block(report,
+              text_format("compiler=%s\ncd %s\n%s", text_shell_quote(path_base(incident->compiler)),
+                          text_shell_quote(route->folder), strvec_join(&route->commands, "\n")));
     if (draft->notes.count > 0) {
         buffer_append_text(report, "Note:\n\n");
         put_block(report, strvec_join(&draft->notes, "\n"));

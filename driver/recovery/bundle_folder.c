@@ -55,7 +55,8 @@ void bundle_trim(const char *folder, uint64_t max_size, const char *spared)
     for (size_t i = listing.count; i-- > 0 && max_size > 0 && total > max_size;) {
         const struct bundle_file *file = &listing.files[i];
         /* Another build may have removed it first, and then it is just as gone. */
-        if (!text_equal(file->path, spared) && (unlink(file->path) == 0 || !file_exists(file->path)))
+        if (!text_equal(file->path, spared) &&
+            (unlink(file->path) == 0 || !file_exists(file->path)))
             total -= file->size;
     }
 }

@@ -14,7 +14,8 @@ struct strvec draft_respell(const struct sorted_argument *argument, const struct
     const char *last = words.items[words.count - 1];
     if (values->count == 1 && text_ends(last, argument->values.items[0])) {
         const size_t kept = strlen(last) - strlen(argument->values.items[0]);
-        words.items[words.count - 1] = text_format("%s%s", text_slice(last, kept), values->items[0]);
+        words.items[words.count - 1] =
+            text_format("%s%s", text_slice(last, kept), values->items[0]);
         return words;
     }
     words = (struct strvec){0};

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #define PREPROCESS_SECONDS 300
@@ -97,8 +98,8 @@ static struct strvec flags_for(const struct sorted_call *call, const struct prep
     for (size_t i = 0; i < call->count; i++) {
         const struct sorted_argument *argument = &call->arguments[i];
         const enum argument_role role = argument->role;
-        const bool for_preprocessor = role == ROLE_PREPROCESSOR || role == ROLE_INCLUDE_FOLDER ||
-                                      role == ROLE_FORCED_INCLUDE;
+        const bool for_preprocessor =
+            role == ROLE_PREPROCESSOR || role == ROLE_INCLUDE_FOLDER || role == ROLE_FORCED_INCLUDE;
         if (role == ROLE_KEPT || role == ROLE_INSTALLATION || (preprocessing && for_preprocessor) ||
             (role == ROLE_TARGET && !has_target))
             strvec_extend(&flags, &argument->words);
@@ -130,8 +131,8 @@ static bool preprocess(const struct incident *incident, const char *source,
     const double limit = incident->job->config.step_timeout;
     struct process_options options = {
         .env = strvec_copy(&call->env),
-        .timeout_seconds = limit > 0 && incident->step.kind == STEP_PREPROCESS ? limit
-                                                                               : PREPROCESS_SECONDS,
+        .timeout_seconds =
+            limit > 0 && incident->step.kind == STEP_PREPROCESS ? limit : PREPROCESS_SECONDS,
     };
     const struct strvec expanded = strvec_from(reproducer_flag_variables);
     strvec_extend(&options.env, &expanded);
@@ -162,16 +163,17 @@ static void gather_preprocessed(struct incident *incident, const struct run *run
     struct draft *draft = &incident->draft;
     const struct step *step = &incident->step;
     const struct request *request = &draft->call.request;
-    const struct failed_call failed = {
-        request,
-        step->source != NULL || request->sources.count == 0 ? step->source
-                                                            : request->sources.items[0],
-        step, find_feeder(run)};
+    const struct failed_call failed = {request,
+                                       step->source != NULL || request->sources.count == 0
+                                           ? step->source
+                                           : request->sources.items[0],
+                                       step, find_feeder(run)};
     const bool on_host = step->arch == NULL && incident->fault.step != STEP_WHOLE &&
                          incident->fault.step != STEP_DEVICE_COMPILE &&
                          incident->fault.step != STEP_DEVICE_ASSEMBLE;
     struct strset seen = {0};
-    for (int side = 0; draft->call.count > 0 && failed.source != NULL && side < SIDE_COUNT; side++) {
+    for (int side = 0; draft->call.count > 0 && failed.source != NULL && side < SIDE_COUNT;
+         side++) {
         struct preprocessed_form form = {0};
         struct buffer text = {0};
         if (!incident->dialect->preprocessed_form(&failed, (enum source_side)side, &form))
@@ -218,6 +220,16 @@ static void gather_versions(struct incident *incident, const struct run *run)
     draft_write(&incident->draft, "versions.txt", text.data, text.size);
 }
 
+/* Compilers raise their own soft limit on the stack, but not that on memory. */
+static void gather_limits(struct draft *draft)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_max != RLIM_INFINITY)
+        draft->stack_limit = limit.rlim_max;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        draft->memory_limit = limit.rlim_cur;
+}
+
 void draft_gather(struct incident *incident, const struct run *run)
 {
     struct draft *draft = &incident->draft;
@@ -233,6 +245,7 @@ void draft_gather(struct incident *incident, const struct run *run)
     draft->folder = path_join(scratch, "draft");
     struct strvec marked_files = {0};
     draft_sort_calls(incident, run);
+    gather_limits(draft);
     gather_versions(incident, run);
     gather_step(incident, run);
     gather_preprocessed(incident, run, &marked_files);

@@ -78,8 +78,7 @@ static void write_documents(struct incident *incident)
                text_format("In %s\n\nAs given:\ncudacc %s\n\nFor the compiler:\n%s\n\n"
                            "The step that failed:\n%s\n",
                            path_cwd(), strvec_shell_quote(&incident->job->request.args),
-                           translated_commands(draft),
-                           strvec_shell_quote(&incident->step.argv)));
+                           translated_commands(draft), strvec_shell_quote(&incident->step.argv)));
     write_text(draft, BUNDLE_REPORT, report_for(incident));
     write_text(draft, BUNDLE_SCRIPT, script_for(incident));
     (void)chmod(path_join(draft->folder, BUNDLE_SCRIPT), 0700);
@@ -117,9 +116,9 @@ static const char *pack(const struct incident *incident, const char *name, const
         return NULL;
     if (exit.how == PROCESS_NOT_STARTED)
         return text_format("%s: %s", argv.items[0], strerror(exit.code));
-    return cause.size > 0 ? cause.data
-                          : text_format("%s ended with status %d", argv.items[0],
-                                        process_shell_status(exit));
+    return cause.size > 0
+               ? cause.data
+               : text_format("%s ended with status %d", argv.items[0], process_shell_status(exit));
 }
 
 const char *bundle_finish(struct incident *incident)

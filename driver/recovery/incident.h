@@ -16,7 +16,7 @@ struct attempt {
 
 /* One way to repeat the failure from inside a bundle. */
 struct replay_route {
-    const char *folder;  /* where it runs, within the bundle; NULL when there is no such way */
+    const char *folder;     /* where it runs, within the bundle; NULL when there is no such way */
     struct strvec commands; /* shell text, in which "$compiler" is the compiler */
     struct strvec env;
 };
@@ -32,8 +32,8 @@ struct sorted_call {
 
 /* The files of a bundle, gathered before a retry overwrites any. */
 struct draft {
-    const char *folder;  /* NULL when there is none */
-    const char *problem; /* why no bundle can be made, or NULL */
+    const char *folder;       /* NULL when there is none */
+    const char *problem;      /* why no bundle can be made, or NULL */
     struct sorted_call given; /* to cudacc */
     /* The compiler's own command. Where a translation takes several, they are in `translation`, up
      * to the one that failed, and this is the one that compiles the source. */
@@ -45,6 +45,8 @@ struct draft {
     struct replay_route as_given;
     const char *preprocessed_file; /* that `preprocessed` compiles, within the bundle */
     bool preprocessed_is_exact;
+    uint64_t stack_limit; /* in bytes; 0 for none */
+    uint64_t memory_limit;
     struct strvec notes;       /* what a reader should know is missing */
     struct buffer fingerprint; /* of the inputs */
 };
@@ -88,7 +90,8 @@ struct buffer manifest_for(const struct incident *incident, const char *name);
 /* The file that holds an attempt's output, within the bundle. */
 const char *attempt_file(size_t index);
 
-/* Finishes the draft and hands it to the helper. Returns a line that says where it is, or why not. */
+/* Finishes the draft and hands it to the helper. Returns a line that says where it is, or why not.
+ */
 const char *bundle_finish(struct incident *incident);
 
 #endif

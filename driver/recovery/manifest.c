@@ -6,7 +6,6 @@
 #include "wire.h"
 
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <time.h>
 
 static void put_item(struct buffer *items, enum manifest_item item, const char *key)
@@ -79,11 +78,10 @@ static void put_routes(struct buffer *items, const struct draft *draft)
 }
 
 /* A limit that is not set is null. */
-static void put_limit(struct buffer *items, const char *key, int resource)
+static void put_limit(struct buffer *items, const char *key, uint64_t bytes)
 {
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) == 0 && limit.rlim_max != RLIM_INFINITY)
-        put_number(items, key, limit.rlim_max);
+    if (bytes > 0)
+        put_number(items, key, bytes);
     else
         put_text(items, key, NULL);
 }
@@ -95,8 +93,8 @@ static void put_surroundings(struct buffer *items, const struct incident *incide
         if (getenv(*name) != NULL)
             put_text(items, *name, getenv(*name));
     put_item(items, MANIFEST_SECTION, "limits");
-    put_limit(items, "stack_bytes", RLIMIT_STACK);
-    put_limit(items, "address_space_bytes", RLIMIT_AS);
+    put_limit(items, "stack_bytes", incident->draft.stack_limit);
+    put_limit(items, "address_space_bytes", incident->draft.memory_limit);
     put_number(items, "step_timeout_ms", (uint64_t)(incident->job->config.step_timeout * 1000));
 }
 

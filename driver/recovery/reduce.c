@@ -108,8 +108,9 @@ static const char *run_reducer(struct reducer *reducer, struct buffer *text)
     struct buffer result = {0};
     reducer->options.timeout_seconds = test_seconds;
     if (file_read(candidate, FILE_READ_LIMIT, &result) && result.size < text->size &&
-        (process_interruption() != 0 ? result.size > 0
-                                     : replay_text(reducer, &result).verdict == REPLAY_SAME_FAILURE))
+        (process_interruption() != 0
+             ? result.size > 0
+             : replay_text(reducer, &result).verdict == REPLAY_SAME_FAILURE))
         *text = result;
     if (exit.how == PROCESS_TIMED_OUT)
         return "the time limit was reached";

@@ -5,6 +5,7 @@
 #include "toolchain.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -139,8 +140,7 @@ struct replay_result replay_run(const struct open_bundle *bundle,
              exit.code != json_integer_value(json_object_get(
                               json_object_get(bundle->manifest, "failure"), "status")))
         result.summary = "the compiler could not be started; name one with --with";
-    else if (text_starts(result.output, "cudacc: ") &&
-             strchr(result.output, '\n')[1] == '\0')
+    else if (text_starts(result.output, "cudacc: ") && strchr(result.output, '\n')[1] == '\0')
         result.summary = "that compiler cannot take the call";
     else
         judge(bundle, kind, exit, &result);

@@ -18,8 +18,8 @@ struct rescue {
     struct incident **incidents;
     size_t incident_count;
     size_t incident_capacity;
-    struct strvec story;  /* lines on what failed and what worked */
-    struct strvec advice; /* for the failure that nothing helped */
+    struct strvec story;      /* lines on what failed and what worked */
+    struct strvec advice;     /* for the failure that nothing helped */
     const char *later_output; /* of that failure, when it is not the first */
     bool changed;             /* the outputs are not those that the user's flags would make */
 };
@@ -28,8 +28,9 @@ static const char *step_output(const struct run *run, size_t index)
 {
     const struct step_result *result = &run->results[index];
     const char *output = text_format("%s%s", buffer_text(&result->out), buffer_text(&result->err));
-    return run->plan.folder == NULL ? output
-                                    : text_replace(output, text_format("%s/", run->plan.folder), "");
+    return run->plan.folder == NULL
+               ? output
+               : text_replace(output, text_format("%s/", run->plan.folder), "");
 }
 
 static struct fault classify(const struct rescue *rescue)
@@ -203,10 +204,19 @@ static bool plan_has_trouble(const struct run *run)
 
 enum outcome {
     OUTCOME_DONE,
-    OUTCOME_STUCK,   /* another compiler might do it */
-    OUTCOME_REFUSED, /* the source is at fault */
+    OUTCOME_STUCK,    /* another compiler might do it */
+    OUTCOME_UNLINKED, /* another would only run the same linker, perhaps without a vital flag */
+    OUTCOME_REFUSED,  /* the source is at fault */
     OUTCOME_REPLAN,
 };
+
+static enum outcome outcome_of(const struct fault *fault)
+{
+    if (!fault_is_retried(fault))
+        return OUTCOME_REFUSED;
+    return fault->step == STEP_DEVICE_LINK || fault->step == STEP_LINK ? OUTCOME_UNLINKED
+                                                                       : OUTCOME_STUCK;
+}
 
 static enum outcome retry_with_flags(struct rescue *rescue)
 {
@@ -221,7 +231,7 @@ static enum outcome retry_with_flags(struct rescue *rescue)
         struct incident *incident = open_incident(rescue, &fault);
         record(incident, run, run->failed, run->failed, NULL);
         if (!climb(rescue, incident, &fault))
-            return fault_is_retried(&fault) ? OUTCOME_STUCK : OUTCOME_REFUSED;
+            return outcome_of(&fault);
         rescue->later_output = NULL;
         if (run_steps(run))
             return OUTCOME_DONE;
@@ -299,11 +309,12 @@ static void tell_of_defeat(struct rescue *rescue, enum outcome outcome, struct b
         buffer_append_text(epilogue, rescue->later_output);
     rescue->story = (struct strvec){0};
     if (outcome != OUTCOME_REFUSED)
-        strvec_push(&rescue->story,
-                    mode == FALLBACK_OFF     ? "not retried, since fallback is off"
-                    : mode == FALLBACK_FLAGS ? "no safe change of flags helped; "
-                                               "CUDACC_FALLBACK=compilers would try other compilers"
-                                             : "no safe change of flags or other compiler helped");
+        strvec_push(&rescue->story, mode == FALLBACK_OFF ? "not retried, since fallback is off"
+                                    : outcome == OUTCOME_UNLINKED ? "no safe change of flags helped"
+                                    : mode == FALLBACK_FLAGS
+                                        ? "no safe change of flags helped; "
+                                          "CUDACC_FALLBACK=compilers would try other compilers"
+                                        : "no safe change of flags or other compiler helped");
     else if (rescue->later_output == NULL)
         strvec_push(&rescue->story, "not retried, since that could only hide a mistake in the "
                                     "source or its flags");
@@ -337,7 +348,8 @@ struct run *recovery_rescue(struct run *run, struct buffer *epilogue)
         outcome = retry_cautiously(&rescue);
     struct run *rescued = outcome == OUTCOME_DONE ? rescue.run : NULL;
     if (outcome == OUTCOME_STUCK && config->fallback == FALLBACK_COMPILERS &&
-        rescue.incident_count > 0 && process_interruption() == 0)
+        rescue.incident_count > 0 && run->job->request.sources.count > 0 &&
+        process_interruption() == 0)
         rescued = retry_with_compilers(&rescue);
     if (rescued == NULL && process_interruption() == 0)
         tell_of_defeat(&rescue, outcome, epilogue);

@@ -218,8 +218,8 @@ static const char *read_version(struct reader *reader, const config_setting_t *g
                                 const char *key)
 {
     const char *version = read_text(reader, group, key);
-    if (version != NULL && (strspn(version, "0123456789") == 0 ||
-                            version[strspn(version, "0123456789.")] != '\0'))
+    if (version != NULL &&
+        (strspn(version, "0123456789") == 0 || version[strspn(version, "0123456789.")] != '\0'))
         reject(reader, group, text_format("'%s' takes a version such as \"12.1\"", key));
     return version;
 }

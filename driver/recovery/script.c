@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 static const char opening[] =
     "#!/bin/sh\n"
@@ -71,13 +70,10 @@ static void put_environment(struct buffer *script)
     put_settings(script, "", &env);
 }
 
-/* Compilers raise their soft limits, so it is a hard limit that can be part of a failure. */
-static void put_limit(struct buffer *script, int resource, const char *option)
+static void put_limit(struct buffer *script, uint64_t bytes, const char *option)
 {
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) == 0 && limit.rlim_max != RLIM_INFINITY)
-        buffer_format(script, "ulimit %s %llu\n", option,
-                      (unsigned long long)limit.rlim_max / 1024);
+    if (bytes > 0)
+        buffer_format(script, "ulimit %s %llu\n", option, (unsigned long long)bytes / 1024);
 }
 
 static void put_route(struct buffer *script, const struct incident *incident, const char *name,
@@ -90,12 +86,14 @@ static void put_route(struct buffer *script, const struct incident *incident, co
     buffer_format(script, "  cp -R -- \"$here\"/%.*s \"$work\" || exit 125\n",
                   (int)strcspn(route->folder, "/"), route->folder);
     if (route == &incident->draft.preprocessed)
-        buffer_format(script, "  [ -z \"$source\" ] || cp -- \"$source\" \"$work\"/%s || exit 125\n",
+        buffer_format(script,
+                      "  [ -z \"$source\" ] || cp -- \"$source\" \"$work\"/%s || exit 125\n",
                       text_shell_quote(incident->draft.preprocessed_file));
     buffer_format(script, "  cd \"$work\"/%s || exit 125\n", text_shell_quote(route->folder));
     put_settings(script, "  ", &route->env);
-    const char *limit =
-        incident->fault.kind == FAULT_HANG && seconds > 0 ? text_format("timeout %g ", seconds) : "";
+    const char *limit = incident->fault.kind == FAULT_HANG && seconds > 0
+                            ? text_format("timeout %g ", seconds)
+                            : "";
     for (size_t i = 0; i < route->commands.count; i++)
         buffer_format(script, "  %s%s || exit\n", limit, route->commands.items[i]);
     buffer_append_text(script, "  ;;\n");
@@ -117,8 +115,8 @@ const char *script_for(const struct incident *incident)
                   text_shell_quote(incident->compiler));
     buffer_append_text(&script, work_folder);
     put_environment(&script);
-    put_limit(&script, RLIMIT_STACK, "-s");
-    put_limit(&script, RLIMIT_AS, "-v");
+    put_limit(&script, draft->stack_limit, "-s");
+    put_limit(&script, draft->memory_limit, "-v");
     buffer_append_text(&script, "\ncase $from in\n");
     put_route(&script, incident, BUNDLE_FROM_STEP, &draft->step);
     put_route(&script, incident, BUNDLE_FROM_PREPROCESSED, &draft->preprocessed);

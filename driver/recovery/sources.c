@@ -1,6 +1,6 @@
 /* Mirrors the call's own files under sources/, each at its absolute path, so that the command runs
- * there as it did here. Headers are found by reading #include lines, whatever conditions guard them:
- * that takes in too many, but needs no working preprocessor. */
+ * there as it did here. Headers are found by reading #include lines, whatever conditions guard
+ * them: that takes in too many, but needs no working preprocessor. */
 #include "incident.h"
 
 #include "bundle_format.h"
@@ -156,8 +156,8 @@ static void add_named_files(struct mirror *mirror, const struct sorted_argument 
         if (argument->role == ROLE_FORCED_INCLUDE)
             (void)add_header(mirror, ".", value);
         for (size_t j = 0; argument->role == ROLE_LIBRARY && j < mirror->library_folders.count; j++)
-            (void)add_file(mirror, text_format("%s/lib%s.a", mirror->library_folders.items[j], value),
-                           false);
+            (void)add_file(
+                mirror, text_format("%s/lib%s.a", mirror->library_folders.items[j], value), false);
     }
 }
 

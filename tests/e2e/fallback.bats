@@ -165,6 +165,17 @@ RULES
   [ ! -e k.o ]
 }
 
+@test "a device link that crashes is bundled with its objects, and goes to no other compiler" {
+  break_tool nvlink 'die SEGV'
+  mkdir objects
+  "$NVCC" -dc k.cu -o objects/k.o
+  CUDACC_FALLBACK=compilers run ! "$CUDACC" "$BROKEN_NVCC" -dlink "$PWD/objects/k.o"
+  [ "$(manifest '"\(.failure.tool) \(.attempts | length)"')" = "nvlink 1" ]
+  rm -r objects
+  run -1 "$CUDACC" bundle replay
+  run -0 "$CUDACC" bundle replay --with "$NVCC"
+}
+
 # nvhpc FAILURE CURE FLAG...: the stand-in prints a recorded failure unless it is given the cure.
 nvhpc() {
   rm -rf "$CUDACC_DIR" k.o

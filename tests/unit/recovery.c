@@ -8,14 +8,20 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#define EXITED(code) {PROCESS_EXITED, code}
-#define KILLED(signal) {PROCESS_SIGNALLED, signal}
+#define EXITED(code)                                                                               \
+    {                                                                                              \
+        PROCESS_EXITED, code                                                                       \
+    }
+#define KILLED(signal)                                                                             \
+    {                                                                                              \
+        PROCESS_SIGNALLED, signal                                                                  \
+    }
 
 static struct fallback_rules installed_rules(void)
 {
     struct fallback_rules rules = {0};
-    fallback_rules_read(&rules,
-                        text_format("%s/../../etc/" FALLBACK_RULES_FILE, getenv("CUDACC_TEST_CASES")));
+    fallback_rules_read(
+        &rules, text_format("%s/../../etc/" FALLBACK_RULES_FILE, getenv("CUDACC_TEST_CASES")));
     assert_string_equal(strvec_join(&rules.problems, "\n"), "");
     return rules;
 }
@@ -63,7 +69,8 @@ static const struct classified {
     {FAULT_SOURCE, STEP_WHOLE, EXITED(255), "nvcc",
      "ptxas a.ptx, line 27; error   : Feature 'redux' requires .target sm_80 or higher\n"},
     {FAULT_SOURCE, STEP_DEVICE_ASSEMBLE, EXITED(255), "clang",
-     "ptxas a.s, line 2; error   : Odd\nptxas a.s, line 7; error   : Duplicate definition of label"},
+     "ptxas a.s, line 2; error   : Odd\nptxas a.s, line 7; error   : Duplicate definition of "
+     "label"},
     {FAULT_SOURCE, STEP_DEVICE_ASSEMBLE, EXITED(255), "nvcc",
      "ptxas error   : Registers are spilled to local memory in function 'k', 4 bytes\n"},
     {FAULT_BACKEND, STEP_DEVICE_ASSEMBLE, EXITED(1), "nvcc", ""},
@@ -113,9 +120,10 @@ static void signatures_ignore_what_varies(void **state)
 {
     (void)state;
     const struct fallback_rules rules = installed_rules();
-    const char *first = signature(&rules, "LLVM ERROR: Cannot select: 0x1a: i64,ch = stacksave 0x2");
-    assert_string_equal(first,
-                        signature(&rules, "LLVM ERROR: Cannot select: t7: i64,ch = stacksave t3:1"));
+    const char *first =
+        signature(&rules, "LLVM ERROR: Cannot select: 0x1a: i64,ch = stacksave 0x2");
+    assert_string_equal(
+        first, signature(&rules, "LLVM ERROR: Cannot select: t7: i64,ch = stacksave t3:1"));
     assert_string_not_equal(first,
                             signature(&rules, "LLVM ERROR: Cannot select: 0x1a: f32 = fsin 0x2"));
     assert_string_equal(signature(&rules, "ptxas /tmp/a.s, line 3; error   : Odd"),
@@ -231,7 +239,8 @@ static void pruning_keeps_what_is_needed_in_few_tries(void **state)
     int tries = 0;
     const bool stop = false;
     const struct buffer left = prune_declarations(&text, has_both, &tries, &stop);
-    assert_string_equal(buffer_text(&left), "\nnamespace n {\nint needed;\n}\nvoid culprit() { }\n");
+    assert_string_equal(buffer_text(&left),
+                        "\nnamespace n {\nint needed;\n}\nvoid culprit() { }\n");
     assert_in_range(tries, 1, 50);
 }
 

@@ -80,9 +80,9 @@ static bool preprocessed_form(const struct failed_call *call, enum source_side s
     const char *arch = call->feeder != NULL ? call->feeder->arch : step->arch;
     if (arch != NULL && text_starts(arch, "sm_"))
         form->target = STRVEC(text_format("--cuda-gpu-arch=%s", arch));
-    form->repeats_step = side == SIDE_HOST ? step->kind == STEP_HOST_COMPILE
-                                           : step->kind == STEP_DEVICE_COMPILE ||
-                                                 step->kind == STEP_DEVICE_ASSEMBLE;
+    form->repeats_step =
+        side == SIDE_HOST ? step->kind == STEP_HOST_COMPILE
+                          : step->kind == STEP_DEVICE_COMPILE || step->kind == STEP_DEVICE_ASSEMBLE;
     return true;
 }
 
