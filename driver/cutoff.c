@@ -8,7 +8,7 @@
 #include "step_cache.h"
 #include "world.h"
 
-#include <string.h>
+#include <stdio.h>
 
 /* Above this share of the step's time, the edits that a probe fails on cost more than the rest
  * save. */
@@ -56,8 +56,6 @@ double cutoff_last_seconds(const struct run *run, const struct step *step)
     return history_load(run, step).seconds;
 }
 
-/* The probe shows the front end's diagnostics afresh. It cannot show the optimiser's, so the step's
- * output is kept only when there were none: when the step printed just what its probe did. */
 static struct digest digest_diagnostics(const struct step_result *result)
 {
     struct buffer both = {0};
@@ -66,23 +64,18 @@ static struct digest digest_diagnostics(const struct step_result *result)
     return hash_buffer(&both);
 }
 
-static bool probe(const struct run *run, const struct step *step, struct cutoff *cutoff)
+static bool is_silent(struct digest diagnostics)
+{
+    return hash_equal(diagnostics, digest_diagnostics(&(struct step_result){0}));
+}
+
+static bool probe(const struct run *run, const struct step *step, struct step_result *result)
 {
     struct step probing = *step;
     probing.argv = step->probe_argv;
-    cutoff->probe = (struct step_result){0};
-    execute_here(run, &probing, &cutoff->probe);
-    cutoff->probe_seconds = cutoff->probe.work_seconds;
-    return process_succeeded(cutoff->probe.exit) && cutoff->probe.trouble == NULL &&
-           cutoff->probe.unstored == NULL && hash_file(step->probed_output, &cutoff->ir);
-}
-
-static void keep_output(const struct run *run, const struct step *step, struct digest ir,
-                        const char *path, struct result *made)
-{
-    const struct strvec files = STRVEC(path);
-    if (observations_settle(&made->observations))
-        (void)results_put(&run->job->store, derived_key(run, step, "device IR", &ir), &files, made);
+    *result = (struct step_result){0};
+    execute_here(run, &probing, result);
+    return process_succeeded(result->exit) && result->trouble == NULL;
 }
 
 static struct strvec moved(const struct strvec *words, const char *from, const char *to)
@@ -93,20 +86,50 @@ static struct strvec moved(const struct strvec *words, const char *from, const c
     return result;
 }
 
-/* The same step with all its files in another folder. */
-static struct step moved_step(const struct step *step, const char *from, const char *to)
+/* The same step with all its files in a folder of its own, where nothing else reads them. */
+static struct step side_step(const struct run *run, size_t index)
 {
+    const struct step *step = &run->plan.steps[index];
+    const char *from = run->plan.folder;
+    const char *to = text_format("%s/probe%zu", from, index);
     struct step copy = *step;
     copy.probe_argv = moved(&step->probe_argv, from, to);
     copy.inputs = moved(&step->inputs, from, to);
     copy.probed_output = text_replace(step->probed_output, from, to);
     copy.outputs = NULL;
     copy.output_count = 0;
-    copy.is_personal = NULL;
+    copy.uncached = true;
     for (size_t i = 0; i < step->output_count; i++)
         step_add_output(&copy, text_replace(step->outputs[i].path, from, to), NULL)->discarded =
             true;
+    (void)file_make_folders(path_folder(copy.probed_output), 0700);
     return copy;
+}
+
+static bool find_ir(const struct run *run, const struct step *side, const struct strvec *inputs,
+                    struct cutoff *cutoff)
+{
+    for (size_t i = 0; i < inputs->count; i++) {
+        struct buffer text = {0};
+        if (!file_read(inputs->items[i], FILE_READ_LIMIT, &text))
+            return false;
+        if (side->flatten_input != NULL)
+            side->flatten_input(&text);
+        if (!file_write(side->inputs.items[i], text.data, text.size))
+            return false;
+    }
+    struct step_result result;
+    const bool found = probe(run, side, &result) && hash_file(side->probed_output, &cutoff->ir);
+    cutoff->probe_seconds = result.work_seconds;
+    return found;
+}
+
+static void keep_output(const struct run *run, const struct step *step, struct digest ir,
+                        const char *path, struct result *made)
+{
+    const struct strvec files = STRVEC(path);
+    if (observations_settle(&made->observations))
+        (void)results_put(&run->job->store, derived_key(run, step, "device IR", &ir), &files, made);
 }
 
 static void keep_unprobed(const struct run *run, const struct step *step,
@@ -121,19 +144,26 @@ static void keep_unprobed(const struct run *run, const struct step *step,
     (void)store_put(&run->job->store, derived_key(run, step, "unprobed", NULL), &record, &files);
 }
 
-static void probe_previous(const struct run *run, size_t index, double seconds)
+/* A probe shows the front end's diagnostics afresh but not the optimiser's, so an output can be
+ * reused only if the optimiser had none. */
+static bool probe_prints_all(const struct run *run, const struct step *side,
+                             struct digest diagnostics)
 {
-    const struct step *step = &run->plan.steps[index];
+    struct step_result result;
+    return is_silent(diagnostics) ||
+           (probe(run, side, &result) && hash_equal(diagnostics, digest_diagnostics(&result)));
+}
+
+static void probe_previous(const struct run *run, const struct step *step, const struct step *side,
+                           double seconds)
+{
     const struct world world = world_of(run->job);
     const struct digest key = derived_key(run, step, "unprobed", NULL);
-    const char *folder = text_format("%s/previous%zu", run->plan.folder, index);
-    const char *output = path_join(folder, "output");
-    const struct step previous = moved_step(step, run->plan.folder, folder);
-    struct strvec files = strvec_copy(&previous.inputs);
+    const char *output = text_format("%s.previous", side->probed_output);
+    struct strvec files = strvec_copy(&side->inputs);
     struct buffer record = {0};
     strvec_push(&files, output);
-    if (!file_make_folders(path_folder(previous.probed_output), 0700) ||
-        !store_get(&run->job->store, key, &record, &files))
+    if (!store_get(&run->job->store, key, &record, &files))
         return;
     store_remove(&run->job->store, key);
 
@@ -144,8 +174,7 @@ static void probe_previous(const struct run *run, size_t index, double seconds)
     struct cutoff cutoff;
     uint64_t cost = 0;
     if (!reader.failed && observations_check(&made.observations, &world, &cost) == NULL &&
-        probe(run, &previous, &cutoff) &&
-        hash_equal(diagnostics, digest_diagnostics(&cutoff.probe)))
+        probe_prints_all(run, side, diagnostics) && find_ir(run, side, &side->inputs, &cutoff))
         keep_output(run, step, cutoff.ir, output, &made);
 }
 
@@ -184,16 +213,20 @@ bool cutoff_try(const struct run *run, size_t index, struct cutoff *cutoff,
     cutoff->probe_seconds = history.probe_seconds;
     if (!pays(run, cutoff, history.seconds))
         return false;
-    probe_previous(run, index, history.seconds);
-    cutoff->probed = probe(run, step, cutoff);
+    const struct step side = side_step(run, index);
+    probe_previous(run, step, &side, history.seconds);
+    cutoff->probed = find_ir(run, &side, &step->inputs, cutoff);
 
+    /* The last probe, of the input as it is, gives this compile's own stubs and diagnostics. */
     const struct world world = world_of(run->job);
-    const struct strvec files = STRVEC(step->probed_output);
+    const struct strvec files = STRVEC(side.probed_output);
     struct result found;
+    struct step_result own;
     if (!cutoff->probed ||
-        !results_get(&world, derived_key(run, step, "device IR", &cutoff->ir), &files, &found))
+        !results_get(&world, derived_key(run, step, "device IR", &cutoff->ir), &files, &found) ||
+        !probe(run, step, &own) || rename(side.probed_output, step->probed_output) != 0)
         return false;
-    *result = cutoff->probe;
+    *result = own;
     result->origin = ORIGIN_SAME_IR;
     result->work_seconds = found.seconds;
     observations_extend(&result->observations, &found.observations);
@@ -211,9 +244,8 @@ void cutoff_remember(const struct run *run, const struct step *step, const struc
         return;
     struct result made = {.seconds = result->work_seconds};
     observations_extend(&made.observations, &result->observations);
-    if (cutoff->probed &&
-        hash_equal(digest_diagnostics(result), digest_diagnostics(&cutoff->probe)))
+    if (cutoff->probed && is_silent(digest_diagnostics(result)))
         keep_output(run, step, cutoff->ir, step->probed_output, &made);
-    else if (!cutoff->probed && is_slow)
+    else if (is_slow)
         keep_unprobed(run, step, result);
 }

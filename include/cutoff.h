@@ -12,7 +12,6 @@ struct cutoff {
     double probe_seconds; /* 0 until measured */
     bool probed;
     struct digest ir;
-    struct step_result probe;
 };
 
 /* After a miss in the step layer. True when the probe made the step needless: the outputs are then

@@ -23,7 +23,10 @@ const char *nvcc_step_value(const struct step *step, const char *option);
 bool nvcc_step_matches(const struct step *step, const char *const *patterns);
 bool nvcc_word_matches(const char *word, const char *const *patterns);
 
-/* The reduce_input of a host compile that has no debug information. */
+/* The flatten_input of a probe: cicc's IR holds line numbers even where its PTX will not. */
+void nvcc_flatten_lines(struct buffer *text);
+/* The reduce_input of a host compile that has no debug information. It also leaves out the device
+ * code that cudafe++ keeps inside `#if 0`. */
 bool nvcc_reduce_host_source(const struct step *step, const char *path, struct buffer *reduced);
 
 #endif

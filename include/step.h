@@ -66,6 +66,8 @@ struct step {
      * `probed_output`. Equal IR means an equal `probed_output` from `argv`. Empty for none. */
     struct strvec probe_argv;
     const char *probed_output;
+    /* Takes out of an input what would change the IR but not `probed_output`; or NULL. */
+    void (*flatten_input)(struct buffer *text);
 
     /* For STEP_INTERNAL. It may print to `out`. */
     enum step_verdict (*builtin)(const struct step *step, struct buffer *out);

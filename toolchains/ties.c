@@ -37,6 +37,8 @@ const char *const toolchain_step_settings[] = {"CCACHE_DISABLE=1", NULL};
 static const char *const folder_flags[] = {
     "-g",    "-g[1-3]",         "-ggdb*",       "-gdwarf*",           "-flto*",
     "-gopt", "-gpu=*lineinfo*", "-gpu=*debug*", "-debug-info-kind=*", NULL};
+/* So does the IR that cicc writes, in scrambled form. */
+static const char *const device_folder_flags[] = {"-olto", "-lto", "--emit-optix-ir", NULL};
 static const char *const processor_flags[] = {"-m*=native", NULL};
 static const char *const side_file_flags[] = {"--coverage",
                                               "-coverage",
@@ -93,6 +95,8 @@ struct step_ties toolchain_step_ties(const struct step *step)
         ties.working_folder |= matches_any(step->argv.items[i], folder_flags);
         ties.processor |= matches_any(step->argv.items[i], processor_flags);
     }
+    for (size_t i = 1; step->kind == STEP_DEVICE_COMPILE && i < step->argv.count; i++)
+        ties.working_folder |= matches_any(step->argv.items[i], device_folder_flags);
     if (step->kind == STEP_DEVICE_LINK || step->kind == STEP_WHOLE)
         ties.variable = "LIBRARY_PATH";
     return ties;

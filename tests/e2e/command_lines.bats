@@ -28,7 +28,7 @@ provide() {
 
 @test "every nvcc line gives nvcc's outcome, and none that compiles CUDA is left to plain nvcc" {
   need "$NVCC121"
-  export NVCC_APPEND_FLAGS=$LEAN_FLAGS
+  export NVCC_APPEND_FLAGS=$LEAN_FLAGS CUDACC_FALLBACK=flags
   write_lean main.cu <<<'__global__ void one(int *p) { *p = 1; } int main() { return 0; }'
   "$NVCC" -c main.cu
   cc -c -x c /dev/null -o empty.o
@@ -47,7 +47,7 @@ provide() {
     done
     expected=$(outcome "$nvcc" "${words[@]}")
     "$CUDACC" stats --zero >/dev/null
-    actual=$(outcome "$CUDACC" "$nvcc" "${words[@]}")
+    actual=$(outcome "$CUDACC" "$nvcc" "${words[@]}" | grep -v '^cudacc: ')
     case $line in
     # The host compiler describes its own run, and ptxas notes temporary names in the cubin.
     *Xcompiler=-v* | *" -G "*) diff <(grep -E '^(status|\./)' <<<"$expected" | cut -d: -f1) \

@@ -65,7 +65,7 @@ check_output_kinds() {
   cached_like_nvcc -dc -arch=sm_80 k.cu m.cu h.cpp
   "$NVCC" -dc "${two[@]}" k.cu m.cu
   cached_like_nvcc -dlink "${two[@]}" k.o m.o
-  like_nvcc -arch=sm_80 -rdc=true k.cu m.cu h.cpp -o program
+  like_nvcc -arch=sm_80 -t=0 -rdc=true k.cu m.cu h.cpp -o program
   [[ $expected == *"a program"* ]]
   [ "$(($(started cicc) + $(started ptxas) + $(started nvlink) + $(started as)))" = 0 ]
   [ "$(started ld)" = 1 ]

@@ -136,6 +136,10 @@ static void declare_outputs(struct step *step)
         output->discarded = row->discarded;
         output->names_folder = row->names_folder;
     }
+    /* Beside the C text, fatbinary always writes the fatbin itself. */
+    const char *embedded = nvcc_step_value(step, "--embedded-fatbin=");
+    if (embedded != NULL && nvcc_step_value(step, "--create=") == NULL)
+        step_add_output(step, path_with_suffix(embedded, ""), NULL)->discarded = true;
 }
 
 /* nvcc has the shell ask the host compiler for the archiver: "`gcc -print-prog-name=ar`" cr ... */
@@ -180,18 +184,14 @@ static const char *read_command(struct reader *reader, const char *text)
     return NULL;
 }
 
-/* nvcc deletes a by-product of the step before. */
-static const char *read_removal(struct reader *reader, const char *path)
+static const char *read_removal(const char *path)
 {
-    struct plan *plan = reader->plan;
-    /* With --keep, what an earlier run left and nvlink would append to. */
-    if (text_ends(path, "_dlink.reg.c") && !text_starts(path_base(path), "tmpxft_"))
-        return unlink(path) == 0 || errno == ENOENT ? NULL : REASON_UNKNOWN_PLAN;
-    if (plan->count == 0 || !text_starts(path_base(path), "tmpxft_"))
-        return REASON_UNKNOWN_PLAN;
-    if (plan_producer(plan, plan->count, path) == plan->count)
-        step_add_output(&plan->steps[plan->count - 1], path, NULL)->discarded = true;
-    return NULL;
+    if (text_starts(path_base(path), "tmpxft_"))
+        return NULL;
+    /* With --keep, the list that an earlier run left and that nvlink would add to. */
+    return text_ends(path, "_dlink.reg.c") && (unlink(path) == 0 || errno == ENOENT)
+               ? NULL
+               : REASON_UNKNOWN_PLAN;
 }
 
 static const char *read_line(struct reader *reader, const char *line)
@@ -208,7 +208,7 @@ static const char *read_line(struct reader *reader, const char *line)
         return NULL;
     }
     if (text_starts(text, "rm "))
-        return read_removal(reader, text + strlen("rm "));
+        return read_removal(text + strlen("rm "));
     const char *rest = text_after(text, FILTER_LINE);
     if (rest == NULL)
         return read_command(reader, text);

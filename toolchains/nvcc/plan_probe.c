@@ -31,9 +31,12 @@ static bool is_tested(const struct step *step, unsigned version)
 void nvcc_plan_probes(struct plan *plan, unsigned version)
 {
     for (struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
-        if (step->kind != STEP_DEVICE_COMPILE || !is_tested(step, version))
+
+        if (step->kind != STEP_DEVICE_COMPILE || step->inputs.count != 1 ||
+            !is_tested(step, version))
             continue;
         step->probed_output = nvcc_step_value(step, "-o");
+        step->flatten_input = nvcc_flatten_lines;
         step->probe_argv = strvec_copy(&step->argv);
         strvec_push(&step->probe_argv, "-lto");
         strvec_push(&step->probe_argv, "-O0");

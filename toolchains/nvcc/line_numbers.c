@@ -1,5 +1,5 @@
-/* cudafe++ leaves device code in the host source, inside `#if 0`, and marks every line's origin.
- * Without debug information neither reaches the object, so neither belongs in its key. */
+/* Most edits move lines. Without debug information line numbers reach no object, so they are taken
+ * out of what decides whether a step must run again. */
 #include "file.h"
 #include "nvcc_plan.h"
 
@@ -35,10 +35,23 @@ static bool has_raw_string(const char *text)
     return false;
 }
 
+static bool uses_line_numbers(const char *text)
+{
+    const char *const *name = line_users;
+    while (*name != NULL && strstr(text, *name) == NULL)
+        name++;
+    return *name != NULL;
+}
+
+static bool is_marker(const char *line)
+{
+    return text_starts(line, "# ") && isdigit((unsigned char)line[2]);
+}
+
 static bool read_marker(struct reduction *reduction, const char *line)
 {
     char *rest = NULL;
-    if (!text_starts(line, "# ") || !isdigit((unsigned char)line[2]))
+    if (!is_marker(line))
         return false;
     reduction->line = strtol(line + 2, &rest, 10);
     if (strchr(rest, '"') != NULL)
@@ -90,10 +103,31 @@ bool nvcc_reduce_host_source(const struct step *step, const char *path, struct b
     if (!file_read(path, FILE_READ_LIMIT, &text) || strlen(text.data) != text.size ||
         has_raw_string(text.data))
         return false;
-    for (const char *const *name = line_users; *name != NULL; name++)
-        reduction.keeps_line_numbers |= strstr(text.data, *name) != NULL;
+    reduction.keeps_line_numbers = uses_line_numbers(text.data);
     for (char *rest = text.data; rest != NULL;)
         if (!reduce_line(&reduction, strsep(&rest, "\n")))
             return false;
     return !reduction.skipping;
+}
+
+void nvcc_flatten_lines(struct buffer *text)
+{
+    struct buffer flat = {0};
+    bool is_system_header = false;
+    if (strlen(text->data) != text->size || has_raw_string(text->data) ||
+        uses_line_numbers(text->data))
+        return;
+    for (char *rest = text->data; rest != NULL;) {
+        const char *line = strsep(&rest, "\n");
+        const char *file = is_marker(line) ? strchr(line, '"') : NULL;
+        if (*line == '\0')
+            continue;
+        if (file != NULL)
+            is_system_header = strchr(strrchr(file, '"'), '3') != NULL;
+        /* A marker that names no file would make a system header an ordinary one. */
+        buffer_append_text(&flat, file != NULL ? "# 1 " : is_system_header ? "" : "# 1\n");
+        buffer_append_text(&flat, file != NULL ? file : line);
+        buffer_append(&flat, "\n", 1);
+    }
+    *text = flat;
 }
