@@ -28,6 +28,8 @@ void run_tool(const struct job *job, const struct step *step, const struct strve
     const double started = process_clock();
     result->exit = process_run(&step->argv, &options, &result->out, &result->err);
     result->work_seconds = process_clock() - started;
+    if (step->kind == STEP_WHOLE)
+        result->err = buffer_replace(&result->err, temporaries, path_folder(job->scratch));
 }
 
 static bool edit_out_folder(const struct plan *plan, const char *path)

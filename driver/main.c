@@ -36,6 +36,9 @@ static void configure(struct job *job, struct remote *remote)
 {
     const struct config *config = &job->config;
     config_load(&job->config);
+    /* A launcher is told which compiler to use, as surely as by the backend setting. */
+    if (job->query.is_launcher && !config_is_set(config, "fallback"))
+        job->config.fallback = FALLBACK_FLAGS;
     *remote = (struct remote){
         .url = config->remote,
         .read_only = config->remote_read_only,

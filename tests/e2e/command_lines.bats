@@ -28,7 +28,7 @@ provide() {
 
 @test "every nvcc line gives nvcc's outcome, and none that compiles CUDA is left to plain nvcc" {
   need "$NVCC121"
-  export NVCC_APPEND_FLAGS=$LEAN_FLAGS CUDACC_FALLBACK=flags
+  export NVCC_APPEND_FLAGS=$LEAN_FLAGS
   write_lean main.cu <<<'__global__ void one(int *p) { *p = 1; } int main() { return 0; }'
   "$NVCC" -c main.cu
   cc -c -x c /dev/null -o empty.o

@@ -1,0 +1,27 @@
+/* Any bytes as an entry, and as what is inside a sound one, which a checksum would keep out. */
+#include "entry.h"
+#include "fuzz.h"
+
+#include <zstd.h>
+
+static void read_entry(const struct buffer *bytes)
+{
+    const int fd = file_of(bytes);
+    struct buffer record = {0};
+    if (entry_read(fd, (struct digest){0}, &record, NULL))
+        require(record.size <= ENTRY_MAX_RECORD_SIZE && record.data[record.size] == '\0');
+    close(fd);
+}
+
+static void fuzz_bytes(const struct buffer *input)
+{
+    const size_t bound = ZSTD_compressBound(input->size);
+    char *frame = arena_alloc(bound);
+    struct buffer entry = {0};
+    buffer_format(&entry, "cudaccE%c", ENTRY_FORMAT_VERSION);
+    buffer_append(&entry, frame, ZSTD_compress(frame, bound, input->data, input->size, 1));
+    const struct digest checksum = hash_buffer(&entry);
+    buffer_append(&entry, &checksum, sizeof checksum);
+    read_entry(input);
+    read_entry(&entry);
+}
