@@ -43,6 +43,7 @@ struct failed_call {
 struct preprocessed_form {
     const char *suffix;
     struct strvec preprocess;
+    const char *unwanted; /* the start of flags that preprocessing must not see, or NULL */
     struct strvec compile;
     struct strvec target; /* in place of the call's architectures; empty keeps the first of them */
     bool repeats_step;    /* compiling it does just what the failed step did */

@@ -98,6 +98,9 @@ static struct strvec flags_for(const struct sorted_call *call, const struct prep
     for (size_t i = 0; i < call->count; i++) {
         const struct sorted_argument *argument = &call->arguments[i];
         const enum argument_role role = argument->role;
+        if (preprocessing && form->unwanted != NULL &&
+            text_starts(argument->words.items[0], form->unwanted))
+            continue;
         const bool for_preprocessor =
             role == ROLE_PREPROCESSOR || role == ROLE_INCLUDE_FOLDER || role == ROLE_FORCED_INCLUDE;
         if (role == ROLE_KEPT || role == ROLE_INSTALLATION || (preprocessing && for_preprocessor) ||

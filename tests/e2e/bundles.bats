@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Crash bundles and `cudacc bundle`.
-# shellcheck disable=SC2016,SC2154 # text that must stay text; bats sets stderr
+# shellcheck disable=SC2016,SC2154,SC2103 # text that must stay text; bats sets stderr
 
 load failures
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Real compiler failures that are slow or need more toolchains.
+# shellcheck disable=SC2154 # enter_case sets command
 
 load ../e2e/failures
 
@@ -77,6 +78,16 @@ load ../e2e/failures
     run -1 "$CUDACC" bundle replay --from "$from"
   done
   run -0 "$CUDACC" bundle replay --with "$NVCC"
+}
+
+@test "the preprocessed source repeats an OpenMP failure, and one of the plain compiler" {
+  enter_case clang14-omp-atomic-i8
+  CUDACC_FALLBACK=off run ! "$CUDACC" "${command[@]}"
+  run -1 "$CUDACC" bundle replay --from preprocessed
+  cp "$FAILURES/nvcc130-cicc-global-cycle/k.cu" .
+  CUDACC_FALLBACK=off run ! "$CUDACC" "$NVCC" --time times.csv -arch=compute_80 -code=sm_80,sm_86 k.cu
+  run -1 "$CUDACC" bundle replay --from preprocessed
+  [[ $output == *"Circular dependency"* ]]
 }
 
 @test "reduce finds the alloca under thrust's headers" {

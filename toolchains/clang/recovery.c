@@ -66,15 +66,16 @@ static bool preprocessed_form(const struct failed_call *call, enum source_side s
 {
     const struct step *step = call->step;
     if (!is_cuda(call)) {
-        /* With OpenMP offload, one text serves both sides. */
+        /* With OpenMP offload, -E would print both sides as one text. The host's serves both. */
         form->suffix = text_ends(call->source, ".c") ? ".c" : ".cpp";
-        form->preprocess = STRVEC("-E");
+        form->preprocess = STRVEC("-w", "-E");
+        form->unwanted = "-fopenmp-targets=";
         form->compile = STRVEC("-w", "-c");
         return side == SIDE_HOST;
     }
     const char *only = side == SIDE_HOST ? "--cuda-host-only" : "--cuda-device-only";
     form->suffix = ".cu";
-    form->preprocess = STRVEC("-E", only);
+    form->preprocess = STRVEC("-w", "-E", only);
     form->compile = STRVEC("-w", "-nocudainc", only, "-c");
     /* A translated command, whose steps are for compute_NN, has just the one architecture. */
     const char *arch = call->feeder != NULL ? call->feeder->arch : step->arch;

@@ -85,6 +85,8 @@ static bool preprocessed_form(const struct failed_call *call, enum source_side s
     } else if (kind == STEP_DEVICE_COMPILE || kind == STEP_DEVICE_ASSEMBLE) {
         form->compile = STRVEC(kind == STEP_DEVICE_COMPILE ? "-ptx" : "-cubin");
         form->repeats_step = true;
+    } else {
+        form->compile = STRVEC("-fatbin");
     }
     return true;
 }
