@@ -139,62 +139,44 @@ dead() {
     printf "\nA hung server added %.2f s to 100 files, and %d warning\n", added / 1e6, warnings }'
 }
 
-# The seconds that the last build spent in cicc, in ptxas and in everything else.
-step_times() {
-  "$CUDACC" trace --json | jq -r '.traceEvents[] | select(.ph == "X" and .cat != "call") |
-    [.cat, .dur / 1e6] | @tsv' | awk '{ all += $2; time[$1] += $2 } END {
-    cicc = time["device-compile"]; ptxas = time["device-assemble"]
-    print cicc, ptxas, all - cicc - ptxas }'
+# Processor seconds, which other work on the machine disturbs less than the clock.
+work() {
+  local TIMEFORMAT='%U %S'
+  { time "$@" >/dev/null 2>&3; } 3>&2 2>&1 | awk '{ print $1 + $2 }'
 }
 
-# cold_times FILE ARGUMENT...: appends the step times of a compile with an empty cache.
-cold_times() {
-  rm -rf "$CUDACC_DIR"
-  "$CUDACC" "${@:2}" -o out.o
-  step_times >>"$1"
-}
-
-sent() {
-  CUDACC_DISTRIBUTE=distcc CUDACC_DISTRIBUTE_MIN_SECONDS=0 DISTCC_HOSTS=127.0.0.1:$PORT "$@"
-}
-
-# least FILE COLUMN: the run that other work disturbed least.
-least() {
-  cut -d' ' -f"$2" "$1" | sort -g | sed -n 1p
+# sender_work ARGUMENT...: of a compile with an empty cache, whose orders are kept.
+sender_work() {
+  rm -rf "$CUDACC_DIR" parcels
+  mkdir parcels
+  PATH=$PWD/bin:$PATH CUDACC_DISTRIBUTE=distcc CUDACC_DISTRIBUTE_MIN_SECONDS=0 \
+    DISTCC_HOSTS=127.0.0.1:$PORT work "$CUDACC" -c "$@" -o out.o
 }
 
 steps() {
-  local source round
+  local source order
   local -a one=(-gencode "arch=compute_80,code=sm_80")
-  local -a two=("${one[@]}" -gencode "arch=compute_90,code=sm_90")
   export CUDACC_DIR=$PWD/cold
   start_distccd
   mkdir bin
   cat >bin/distcc <<EOF
 #!/bin/sh
-$(command -v distcc) "\$@" && stat -c %s "\$3" "\$5" >>"$PWD/sizes"
+name=$PWD/parcels/\$(date +%s%N)
+$(command -v distcc) "\$@" && cp "\$3" "\$name.order" && cp "\$5" "\$name.reply"
 EOF
   chmod +x bin/distcc
-  printf '\n%-10s %7s %7s %7s %15s  %s\n' Seconds cicc ptxas other "other, 2 archs" \
-    "kB to and from cicc, and ptxas"
+  printf '\n%-10s %15s %15s %22s %22s\n' Seconds "sender, 2 archs" "sender, 1 arch" \
+    "cicc, kB out, kB back" "ptxas, kB out, kB back"
   for source in small.cu thrust.cu tiles.cu; do
-    : >sizes
-    PATH=$PWD/bin:$PATH sent cold_times /dev/null -c "${one[@]}" $source
-    for round in 1 2 3; do
-      cold_times $source.one -c "${one[@]}" --threads 1 $source
-      cold_times $source.two -c "${two[@]}" --threads 1 $source
+    printf '%-10s %15.2f %15.2f' $source \
+      "$(sender_work "${one[@]}" -gencode arch=compute_90,code=sm_90 $source)" \
+      "$(sender_work "${one[@]}" $source)"
+    for order in parcels/*.order; do
+      printf ' %8.2f %6d %6d' "$(work "$BUILD/bin/cudacc-worker" <"$order")" \
+        $(($(stat -c %s "$order") / 1000)) $(($(stat -c %s "${order%.order}.reply") / 1000))
     done
-    printf '%-10s %7.2f %7.2f %7.2f %15.2f  %s\n' $source "$(least $source.one 1)" \
-      "$(least $source.one 2)" "$(least $source.one 3)" "$(least $source.two 3)" \
-      "$(awk '{ printf "%d ", $1 / 1000 }' sizes)"
+    echo
   done
-  for ((round = 0; round < ROUNDS; round++)); do
-    cold_times here -cubin small.cu
-    sent cold_times there -cubin small.cu
-  done
-  paste -d' ' there here >both
-  printf 'distcc adds %.2f s to cicc and %.2f s to ptxas\n' \
-    "$(awk '{ print $1 - $4 }' both | median)" "$(awk '{ print $2 - $5 }' both | median)"
 }
 
 [ $# -gt 0 ] || set -- hits dead steps
