@@ -13,6 +13,7 @@
 #define REDUCER "cvise"
 /* C-Vise picks its passes by the suffix, and knows none for CUDA. */
 #define CANDIDATE "candidate.cpp"
+#define SYSTEM_HEADER_MARKER "# 1 \"reduced\" 3\n"
 #define PROGRESS_SECONDS 2
 #define LEAST_TEST_SECONDS 30
 
@@ -55,10 +56,12 @@ static bool still_fails(const struct buffer *text, void *context)
     return true;
 }
 
-/* Without blank lines and line markers, which no longer pair up once text between them goes. */
-static struct buffer tidy(const struct buffer *text)
+/* Line markers no longer pair up once text between them goes, so they are dropped. But they also
+ * excuse system headers from some errors, which one marker at the top can do for all. */
+static void tidy(struct reducer *reducer, struct buffer *text, const char *heading)
 {
     struct buffer kept = {0};
+    buffer_append_text(&kept, heading);
     for (const char *line = buffer_text(text); *line != '\0';) {
         const size_t length = strcspn(line, "\n");
         const bool is_marker = text_starts(line, "# ") && line[2] >= '0' && line[2] <= '9';
@@ -68,7 +71,8 @@ static struct buffer tidy(const struct buffer *text)
         }
         line += length + (line[length] == '\n');
     }
-    return kept;
+    if (still_fails(&kept, reducer))
+        *text = kept;
 }
 
 static bool write_test(const struct reducer *reducer, const char *path)
@@ -157,10 +161,12 @@ const char *reduce_bundle(const struct open_bundle *bundle, const char *compiler
     text_notify("%zu lines fail in %s; reducing for at most %s", reduction->original_lines,
                 units_seconds(reducer.first_seconds), units_seconds(seconds));
 
-    const struct buffer tidied = tidy(&text);
-    if (still_fails(&tidied, &reducer))
-        text = tidied;
+    const size_t untidy_size = text.size;
+    tidy(&reducer, &text, SYSTEM_HEADER_MARKER);
+    if (text.size == untidy_size)
+        tidy(&reducer, &text, "");
     text = prune_declarations(&text, still_fails, &reducer, &reducer.stop);
+    tidy(&reducer, &text, "");
     if (!reducer.stop)
         text_notify("%zu lines left; starting C-Vise", count_lines(&text));
     if (process_interruption() == 0)

@@ -290,7 +290,9 @@ static void read_root(struct reader *reader, const config_setting_t *root)
 {
     const config_setting_t *format = config_setting_get_member(root, "format");
     if (format != NULL && config_setting_get_int(format) != FALLBACK_RULES_FORMAT) {
-        reject(reader, format, text_format("this release reads format %d", FALLBACK_RULES_FORMAT));
+        reject(reader, format,
+               text_format("this release reads format %d, a number without quotes",
+                           FALLBACK_RULES_FORMAT));
         return;
     }
     (void)check_group(reader, root, "format messages changes rules");
