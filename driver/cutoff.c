@@ -199,8 +199,7 @@ static bool pays(const struct run *run, const struct cutoff *cutoff, double seco
     return cutoff->probe_seconds < greatest_probe_share * seconds;
 }
 
-bool cutoff_try(const struct run *run, size_t index, struct cutoff *cutoff,
-                struct step_result *result)
+void cutoff_begin(const struct run *run, size_t index, struct cutoff *cutoff)
 {
     const struct step *step = &run->plan.steps[index];
     const struct config *config = &run->job->config;
@@ -211,10 +210,17 @@ bool cutoff_try(const struct run *run, size_t index, struct cutoff *cutoff,
     };
     const struct history history = cutoff->may_pay ? history_load(run, step) : (struct history){0};
     cutoff->probe_seconds = history.probe_seconds;
-    if (!pays(run, cutoff, history.seconds))
+    cutoff->last_seconds = history.seconds;
+}
+
+bool cutoff_try(const struct run *run, size_t index, struct cutoff *cutoff,
+                struct step_result *result)
+{
+    const struct step *step = &run->plan.steps[index];
+    if (!pays(run, cutoff, cutoff->last_seconds))
         return false;
     const struct step side = side_step(run, index);
-    probe_previous(run, step, &side, history.seconds);
+    probe_previous(run, step, &side, cutoff->last_seconds);
     cutoff->probed = find_ir(run, &side, &step->inputs, cutoff);
 
     /* The last probe, of the input as it is, gives this compile's own stubs and diagnostics. */

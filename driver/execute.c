@@ -3,6 +3,7 @@
 #include "cutoff.h"
 #include "distribute.h"
 #include "file.h"
+#include "guess.h"
 #include "observer.h"
 #include "path.h"
 #include "reasons.h"
@@ -84,6 +85,7 @@ static void execute_fresh(const struct run *run, size_t index, bool may_send,
 {
     const struct step *step = &run->plan.steps[index];
     struct cutoff cutoff;
+    cutoff_begin(run, index, &cutoff);
     if (cutoff_try(run, index, &cutoff, result))
         return;
     if (!may_send || !execute_elsewhere(run, step, result))
@@ -130,7 +132,9 @@ static void execute_cached(const struct run *run, size_t index, bool may_send,
         return;
     }
     /* Whoever waits here finds the holder's result. */
-    const int lock = store_lock(&run->job->store, key.digest);
+    const struct digest claim =
+        step->guess.input == NULL ? key.digest : guess_claim(&run->plan, step);
+    const int lock = store_lock(&run->job->store, claim);
     const bool found = step_cache_get(run, step, key, result, &entry);
     if (!found)
         execute_fresh(run, index, may_send, result);
@@ -139,14 +143,20 @@ static void execute_cached(const struct run *run, size_t index, bool may_send,
     if ((!found || run->job->config.verify) && process_succeeded(result->exit) &&
         result->trouble == NULL)
         step_cache_put(run, step, key, result);
+    if (!found && step->guess.input != NULL)
+        guess_mark(&run->job->store, claim);
     if (lock >= 0)
         close(lock);
 }
 
-void execute_step(const struct run *run, size_t index, bool may_send, struct step_result *result)
+void execute_step(const struct run *run, size_t index, enum execute_mode mode,
+                  struct step_result *result)
 {
     const struct step *step = &run->plan.steps[index];
-    if (step->builtin != NULL) {
+    const bool may_send = mode == EXECUTE_ANYWHERE;
+    if (mode == EXECUTE_GUESS) {
+        guess_execute(run, index, result);
+    } else if (step->builtin != NULL) {
         if (step->builtin(step, &result->out) == STEP_REFUTED)
             result->trouble = REASON_UNKNOWN_PLAN;
     } else if (run->plain_reason != NULL) {

@@ -118,6 +118,7 @@ void run_reset_step(struct run *run, size_t index)
     struct plan *plan = &run->plan;
     plan->steps[index].key_argv = (struct strvec){0};
     plan->steps[index].probe_argv = (struct strvec){0};
+    plan->steps[index].guess.input = NULL;
     run->results[index] = (struct step_result){0};
     for (size_t i = index + 1; i < plan->count; i++) {
         for (size_t j = 0; j < plan->steps[i].inputs.count; j++) {

@@ -3,6 +3,7 @@
 #include "arena.h"
 #include "cutoff.h"
 #include "distribute.h"
+#include "guess.h"
 #include "reasons.h"
 #include "remote.h"
 #include "run.h"
@@ -27,7 +28,9 @@ struct task {
     size_t *producers; /* one an input */
     unsigned path_weight;
     bool wanted;
-    bool may_send;
+    enum execute_mode mode;
+    bool has_guessed;
+    struct step_result guess;
     bool announced;
     struct step_process process;
 };
@@ -39,6 +42,7 @@ struct schedule {
     size_t horizon; /* no step from here on is wanted any more */
     size_t running;
     size_t running_here;
+    bool is_watching; /* for a slot or a chance to guess, of which no event tells */
 };
 
 static void prepare(struct schedule *schedule, size_t target)
@@ -66,14 +70,16 @@ static void prepare(struct schedule *schedule, size_t target)
     }
 }
 
-static bool is_ready(const struct schedule *schedule, size_t index)
+/* Whether it is to be run, and has all its inputs but `spared`, which may be NULL. */
+static bool is_ready(const struct schedule *schedule, size_t index, const char *spared)
 {
     const struct run *run = schedule->run;
+    const struct strvec *inputs = &run->plan.steps[index].inputs;
     const struct task *task = &schedule->tasks[index];
     if (!task->wanted || run->results[index].state != STEP_PENDING)
         return false;
-    for (size_t i = 0; i < run->plan.steps[index].inputs.count; i++)
-        if (task->producers[i] < run->plan.count &&
+    for (size_t i = 0; i < inputs->count; i++)
+        if (task->producers[i] < run->plan.count && !text_equal(inputs->items[i], spared) &&
             run->results[task->producers[i]].state != STEP_DONE)
             return false;
     return true;
@@ -92,14 +98,20 @@ static void start(struct schedule *schedule, size_t index)
     struct task *task = &schedule->tasks[index];
     struct step_result *result = &schedule->run->results[index];
     result->started = process_clock();
-    if (!step_process_start(&task->process, schedule->run, index, task->may_send)) {
+    if (!step_process_start(&task->process, schedule->run, index, task->mode)) {
         result->trouble = REASON_OWN_TROUBLE;
         fail(schedule, index);
         return;
     }
     result->state = STEP_RUNNING;
     schedule->running++;
-    schedule->running_here += !task->may_send;
+    schedule->running_here += task->mode != EXECUTE_ANYWHERE;
+}
+
+static bool comes_first(const struct schedule *schedule, size_t index, size_t other)
+{
+    return other == schedule->run->plan.count ||
+           schedule->tasks[index].path_weight > schedule->tasks[other].path_weight;
 }
 
 /* The ready step with the longest path ahead of it. Those for other machines just start. */
@@ -109,46 +121,85 @@ static size_t next_step(struct schedule *schedule)
     size_t best = run->plan.count;
     for (size_t i = 0; i < schedule->horizon; i++) {
         const struct step *step = &run->plan.steps[i];
-        struct task *task = &schedule->tasks[i];
-        if (!is_ready(schedule, i))
+        if (!is_ready(schedule, i, NULL))
             continue;
-        task->may_send = run->job->config.distribute != NULL && run->threads != 1 &&
-                         distribute_wants(run->job, step, cutoff_last_seconds(run, step));
-        if (task->may_send)
+        const bool may_send = run->job->config.distribute != NULL && run->threads != 1 &&
+                              distribute_wants(run->job, step, cutoff_last_seconds(run, step));
+        schedule->tasks[i].mode = may_send ? EXECUTE_ANYWHERE : EXECUTE_HERE;
+        if (may_send)
             start(schedule, i);
-        else if (best == run->plan.count || task->path_weight > schedule->tasks[best].path_weight)
+        else if (comes_first(schedule, i, best))
             best = i;
     }
     return best;
 }
 
-/* Returns whether a ready step is left waiting for a slot. */
-static bool start_steps(struct schedule *schedule)
+static size_t next_guess(struct schedule *schedule)
+{
+    const struct run *run = schedule->run;
+    size_t best = run->plan.count;
+    for (size_t i = 0; i < schedule->horizon; i++) {
+        const char *guessed = run->plan.steps[i].guess.input;
+        if (guessed == NULL || schedule->tasks[i].has_guessed || !is_ready(schedule, i, guessed))
+            continue;
+        schedule->is_watching = true;
+        schedule->tasks[i].mode = EXECUTE_GUESS;
+        if (guess_is_worthwhile(run, i) && comes_first(schedule, i, best))
+            best = i;
+    }
+    return best;
+}
+
+static void start_steps(struct schedule *schedule)
 {
     struct slots *slots = &schedule->slots;
     size_t index = 0;
-    while ((index = next_step(schedule)) < schedule->horizon) {
-        if (schedule->running_here >= slots_count(slots) && !slots_take(slots))
-            return true;
+    while ((index = next_step(schedule)) < schedule->horizon ||
+           (index = next_guess(schedule)) < schedule->horizon) {
+        if (schedule->running_here >= slots_count(slots) && !slots_take(slots)) {
+            schedule->is_watching = true;
+            return;
+        }
         start(schedule, index);
     }
     slots_keep(slots, schedule->running_here);
-    return false;
 }
 
 static void finish(struct schedule *schedule, size_t index)
 {
+    struct task *task = &schedule->tasks[index];
     struct step_result *result = &schedule->run->results[index];
-    step_process_finish(&schedule->tasks[index].process, result);
-    result->seconds = process_clock() - result->started;
+    step_process_finish(&task->process, result);
     schedule->running--;
-    schedule->running_here -= !schedule->tasks[index].may_send;
-    if (process_succeeded(result->exit) && result->trouble == NULL)
-        result->state = STEP_DONE;
-    else if (index < schedule->horizon)
-        fail(schedule, index);
-    else
+    schedule->running_here -= task->mode != EXECUTE_ANYWHERE;
+    /* What a guess put in the cache is this call's own work. */
+    if (result->origin == ORIGIN_CACHE && task->guess.work_seconds > 0) {
+        result->origin = ORIGIN_RAN;
+        result->started = task->guess.started;
+    }
+    result->seconds = process_clock() - result->started;
+    if (task->mode == EXECUTE_GUESS) {
+        task->has_guessed = true;
+        task->guess = *result;
         *result = (struct step_result){0};
+    } else if (process_succeeded(result->exit) && result->trouble == NULL) {
+        result->state = STEP_DONE;
+    } else if (index < schedule->horizon) {
+        fail(schedule, index);
+    } else {
+        *result = (struct step_result){0};
+    }
+}
+
+static bool is_in_vain(const struct schedule *schedule, size_t index)
+{
+    const struct run *run = schedule->run;
+    const struct step *step = &run->plan.steps[index];
+    if (schedule->tasks[index].mode != EXECUTE_GUESS)
+        return index >= schedule->horizon;
+    const size_t producer = plan_producer(&run->plan, index, step->guess.input);
+    return index >= schedule->horizon ||
+           (run->results[producer].state == STEP_DONE && guess_is_refuted(step));
 }
 
 static void watch(struct schedule *schedule, size_t index)
@@ -157,7 +208,7 @@ static void watch(struct schedule *schedule, size_t index)
     const struct step *step = &run->plan.steps[index];
     struct task *task = &schedule->tasks[index];
     /* Told again and again, in case the signal came just before it began to wait. */
-    if (index >= schedule->horizon) {
+    if (is_in_vain(schedule, index)) {
         step_process_stop(&task->process);
     } else if (!task->announced &&
                process_clock() - run->results[index].started > LONG_STEP_SECONDS) {
@@ -195,11 +246,12 @@ static bool run_towards(struct run *run, size_t target)
     for (;;) {
         if (process_interruption() != 0)
             schedule.horizon = 0;
-        const bool wants_slot = start_steps(&schedule);
+        schedule.is_watching = false;
+        start_steps(&schedule);
         if (schedule.running == 0)
             break;
         await_steps(&schedule, polled,
-                    wants_slot ? SLOT_POLL_MILLISECONDS : IDLE_POLL_MILLISECONDS);
+                    schedule.is_watching ? SLOT_POLL_MILLISECONDS : IDLE_POLL_MILLISECONDS);
     }
     slots_close(&schedule.slots);
     return run->failed == run->plan.count && process_interruption() == 0;

@@ -46,7 +46,7 @@ static bool decode(const struct buffer *message, struct step_result *result)
     return !reader.failed;
 }
 
-static _Noreturn void serve(const struct run *run, size_t index, bool may_send, int writer,
+static _Noreturn void serve(const struct run *run, size_t index, enum execute_mode mode, int writer,
                             pid_t parent)
 {
     struct step_result result = {0};
@@ -54,7 +54,7 @@ static _Noreturn void serve(const struct run *run, size_t index, bool may_send, 
     signal(SIGTTOU, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() == parent)
-        execute_step(run, index, may_send, &result);
+        execute_step(run, index, mode, &result);
     const struct buffer message = encode(&result);
     (void)file_write_fd(writer, message.data, message.size);
     close(writer);
@@ -65,7 +65,7 @@ static _Noreturn void serve(const struct run *run, size_t index, bool may_send, 
 }
 
 bool step_process_start(struct step_process *process, const struct run *run, size_t index,
-                        bool may_send)
+                        enum execute_mode mode)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -74,7 +74,7 @@ bool step_process_start(struct step_process *process, const struct run *run, siz
     *process = (struct step_process){fork(), ends[0]};
     if (process->pid == 0) {
         close(ends[0]);
-        serve(run, index, may_send, ends[1], parent);
+        serve(run, index, mode, ends[1], parent);
     }
     close(ends[1]);
     if (process->pid < 0)

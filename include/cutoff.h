@@ -5,15 +5,17 @@
 
 #include "run.h"
 
-/* What cutoff_try learned, for cutoff_remember. */
+/* What is known of one step's probes. */
 struct cutoff {
     bool may_pay;         /* false when nothing is to be kept for a later probe */
     double least_seconds; /* that the step must take for a probe to be worth trying */
+    double last_seconds;  /* 0 when it has no history */
     double probe_seconds; /* 0 until measured */
     bool probed;
     struct digest ir;
 };
 
+void cutoff_begin(const struct run *run, size_t index, struct cutoff *cutoff);
 /* After a miss in the step layer. True when the probe made the step needless: the outputs are then
  * in place and the result is filled in. */
 bool cutoff_try(const struct run *run, size_t index, struct cutoff *cutoff,

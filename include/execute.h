@@ -4,8 +4,15 @@
 
 #include "run.h"
 
-/* The step's inputs exist. With `may_send`, it may run on another machine. */
-void execute_step(const struct run *run, size_t index, bool may_send, struct step_result *result);
+enum execute_mode {
+    EXECUTE_HERE,
+    EXECUTE_ANYWHERE, /* it may be sent to another machine */
+    EXECUTE_GUESS,    /* see guess.h */
+};
+
+/* The step's inputs exist. */
+void execute_step(const struct run *run, size_t index, enum execute_mode mode,
+                  struct step_result *result);
 /* Runs the step's tool here, observed, and checks and tidies its outputs. */
 void execute_here(const struct run *run, const struct step *step, struct step_result *result);
 

@@ -10,7 +10,7 @@ const char *nvcc_plan_read(const struct request *request, const char *text, stru
 bool nvcc_plan_name_files(const struct request *request, struct plan *plan);
 /* Makes the step that stands for "-- Filter Dependencies --" write its rule. */
 void nvcc_plan_dependencies(const struct request *request, struct plan *plan, size_t index);
-/* Makes module ids repeatable and, as a shortcut, frees cicc from waiting for cudafe++'s. */
+/* Makes module ids repeatable and, as a shortcut, lets cicc guess rather than wait for one. */
 void nvcc_plan_module_ids(struct plan *plan, unsigned version);
 /* Splits each host compile so that it need not wait for, or rerun after, its fatbin. */
 void nvcc_plan_late_binding(struct plan *plan);

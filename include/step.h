@@ -69,6 +69,14 @@ struct step {
     /* Takes out of an input what would change the IR but not `probed_output`; or NULL. */
     void (*flatten_input)(struct buffer *text);
 
+    /* A command that needs no `input`, but writes what it takes that to be to `output`; or NULLs.
+     */
+    struct {
+        const char *input;
+        const char *output;
+        struct strvec argv;
+    } guess;
+
     /* For STEP_INTERNAL. It may print to `out`. */
     enum step_verdict (*builtin)(const struct step *step, struct buffer *out);
     const void *builtin_data;

@@ -3,7 +3,7 @@
 #ifndef CUDACC_STEP_PROCESS_H
 #define CUDACC_STEP_PROCESS_H
 
-#include "run.h"
+#include "execute.h"
 
 #include <sys/types.h>
 
@@ -13,7 +13,7 @@ struct step_process {
 };
 
 bool step_process_start(struct step_process *process, const struct run *run, size_t index,
-                        bool may_send);
+                        enum execute_mode mode);
 /* Asks it to end soon. */
 void step_process_stop(const struct step_process *process);
 /* Waits for it. `result` is all filled in but for `state`, `started` and `seconds`. */

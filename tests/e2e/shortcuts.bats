@@ -69,9 +69,23 @@ host_compiles() {
 @test "host and device passes that begin with different symbols still get one module id" {
   edit $'#ifdef __CUDA_ARCH__\n__device__ int device_first() { return 1; }\n#endif
 namespace { __global__ void hidden(int *p) { *p = 1; } } void *use() { return (void *)hidden; }'
-  builds -rdc=true
+  linked_toolkit toolkit
+  wrap_tool toolkit/bin/cudafe++ 'sleep 1'
+  NVCC=$PWD/toolkit/bin/nvcc
+  builds -rdc=true -t 2
+  grep -q '/cicc",.*gen_module_id_file' "$BATS_TEST_TMPDIR/started"
   traced "$CUDACC" "$NVCC" -c k.cu -rdc=true
   [ "$(started)" = 0 ]
+}
+
+@test "cicc need not wait for cudafe++, and still runs once" {
+  edit '__global__ void k(int *p) { *p = 1; } namespace { __device__ int hidden; } void *use = &hidden;'
+  linked_toolkit toolkit
+  wrap_tool toolkit/bin/cudafe++ 'sleep 1'
+  NVCC=$PWD/toolkit/bin/nvcc builds -rdc=true -t 2
+  [ "$(started cicc)" = 1 ]
+  grep -q '/cicc",.*gen_module_id_file' "$BATS_TEST_TMPDIR/started"
+  "$CUDACC" stats --json | jq -e '.steps["device-compile"] | .ran == 1 and .hit == 0'
 }
 
 # How many times the last build ran cicc in full, and as a probe.

@@ -1,6 +1,7 @@
 /* Any text as what `nvcc --dryrun` printed. */
 #include "fuzz.h"
 #include "nvcc.h"
+#include "path.h"
 
 #include <string.h>
 
@@ -10,6 +11,27 @@ static struct process_exit answer(const struct plan *plan, const struct strvec *
     (void)argv, (void)env, (void)out;
     buffer_append_text(err, plan->driver_state);
     return (struct process_exit){PROCESS_EXITED, 0};
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+
+static const char *tools;
+
+static void remove_tools(void)
+{
+    file_remove_tree(tools);
+}
+
+/* The planner looks for each tool, though it runs none. */
+int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-const-parameter) */
+{
+    (void)argc, (void)argv;
+    const struct strvec names = STRVEC("cudafe++", "cicc", "ptxas", "fatbinary", "nvlink");
+    tools = scratch_folder_create();
+    require(tools != NULL && atexit(remove_tools) == 0);
+    for (size_t i = 0; i < names.count; i++)
+        require(atomic_file_write(path_join(tools, names.items[i]), "", 0, 0700));
+    return setenv("PATH", text_format("%s:%s", tools, getenv("PATH")), 1);
 }
 
 static void fuzz_bytes(const struct buffer *input)

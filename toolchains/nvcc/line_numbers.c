@@ -114,7 +114,7 @@ void nvcc_flatten_lines(struct buffer *text)
 {
     struct buffer flat = {0};
     bool is_system_header = false;
-    if (strlen(text->data) != text->size || has_raw_string(text->data) ||
+    if (!is_marker(text->data) || strlen(text->data) != text->size || has_raw_string(text->data) ||
         uses_line_numbers(text->data))
         return;
     for (char *rest = text->data; rest != NULL;) {

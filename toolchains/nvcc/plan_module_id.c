@@ -44,65 +44,52 @@ static unsigned choose_seed(const struct plan *plan, const struct step *step, co
     return (unsigned)(hash_number(hash_buffer(&identity)) >> 33) | OBSERVER_LEAST_FIXED_PID;
 }
 
-static void apply_seed(struct step *step, unsigned seed, unsigned version)
+static void apply_seed(struct step *step, struct strvec *argv, unsigned seed, unsigned version)
 {
-    if (strvec_contains(&step->argv, SEED_OPTION))
+    if (strvec_contains(argv, SEED_OPTION))
         return;
-    if (strvec_contains(&step->argv, "--device-c"))
-        step->is_personal = holds_seed;
-    if (version >= FIRST_VERSION_WITH_SEED) {
-        step->key_argv = strvec_copy(&step->argv);
-        strvec_insert(&step->argv, 1, SEED_OPTION);
-        strvec_insert(&step->argv, 2, text_format("%u", seed));
-    } else {
+    if (version < FIRST_VERSION_WITH_SEED) {
         step->fixed_pid = seed;
+        return;
     }
+    strvec_insert(argv, 1, SEED_OPTION);
+    strvec_insert(argv, 2, text_format("%u", seed));
 }
 
-static enum step_verdict compare_ids(const struct step *step, struct buffer *out)
+static void plan_generation(struct step *step, const char *id_path, unsigned seed, unsigned version)
 {
-    (void)out;
-    struct digest first;
-    struct digest second;
-    return hash_file(step->inputs.items[0], &first) && hash_file(step->inputs.items[1], &second) &&
-                   hash_equal(first, second)
-               ? STEP_HOLDS
-               : STEP_REFUTED;
+    step->key_argv = strvec_copy(&step->argv);
+    if (strvec_contains(&step->argv, "--device-c") && !strvec_contains(&step->argv, SEED_OPTION))
+        step->is_personal = holds_seed;
+    apply_seed(step, &step->argv, seed, version);
+    /* When it writes no stubs, cicc is told to write the id but does not. */
+    for (size_t i = 0; i < step->output_count; i++)
+        if (text_equal(step->outputs[i].path, id_path))
+            step->outputs[i].discarded = nvcc_step_value(step, "--stub_file_name") == NULL;
 }
 
-/* cicc nearly always arrives at the same id as cudafe++, so it can start without waiting for it. */
-static void guess_id(struct plan *plan, size_t index, const char *shared_path)
+/* Left to itself, cicc nearly always arrives at the id that it would have been given. */
+static void plan_guess(struct step *step, const char *id_path, unsigned seed, unsigned version)
 {
-    struct step *step = &plan->steps[index];
-    const char *source = step->source;
-    const char *own_path = path_with_suffix(shared_path, text_format(".%s.module_id", step->arch));
-    step->argv.items[strvec_find(&step->argv, shared_path)] = own_path;
-    strvec_insert(&step->argv, strvec_find(&step->argv, FILE_OPTION), GENERATE_OPTION);
-    strvec_remove(&step->inputs, strvec_find(&step->inputs, shared_path));
-    step_add_output(step, own_path, NULL);
-
-    struct step *check = plan_insert(plan, index + 1, STEP_INTERNAL);
-    check->tool = "module id check";
-    check->source = source;
-    check->inputs = STRVEC(shared_path, own_path);
-    check->builtin = compare_ids;
+    struct strvec *argv = &step->guess.argv;
+    step->guess.input = id_path;
+    step->guess.output = path_with_suffix(id_path, text_format(".%s.module_id", step->arch));
+    *argv = strvec_copy(&step->argv);
+    argv->items[strvec_find(argv, id_path)] = step->guess.output;
+    strvec_insert(argv, strvec_find(argv, FILE_OPTION), GENERATE_OPTION);
+    apply_seed(step, argv, seed, version);
 }
 
 void nvcc_plan_module_ids(struct plan *plan, unsigned version)
 {
-    for (size_t i = 0; i < plan->count; i++) {
-        const struct step *step = &plan->steps[i];
+    for (struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
         const char *id_path = nvcc_step_value(step, FILE_OPTION);
         if (id_path == NULL)
             continue;
-        /* When it writes no stubs, cicc is told to write the id but does not. */
-        for (size_t j = 0; j < step->output_count; j++)
-            if (text_equal(step->outputs[j].path, id_path))
-                step->outputs[j].discarded = nvcc_step_value(step, "--stub_file_name") == NULL;
-        if (plan->shortcuts && step->kind == STEP_DEVICE_COMPILE && step->arch != NULL &&
-            strvec_contains(&step->inputs, id_path))
-            guess_id(plan, i, id_path);
-        if (strvec_contains(&plan->steps[i].argv, GENERATE_OPTION))
-            apply_seed(&plan->steps[i], choose_seed(plan, &plan->steps[i], id_path), version);
+        const unsigned seed = choose_seed(plan, step, id_path);
+        if (strvec_contains(&step->argv, GENERATE_OPTION))
+            plan_generation(step, id_path, seed, version);
+        else if (plan->shortcuts && step->arch != NULL && strvec_contains(&step->inputs, id_path))
+            plan_guess(step, id_path, seed, version);
     }
 }

@@ -105,8 +105,8 @@ static void rename_step(const struct renaming *renaming, const char *folder, str
     const char *temporaries = getenv("TMPDIR");
     rename_words(renaming, folder, &step->argv);
     rename_words(renaming, folder, &step->inputs);
-    for (struct step_output *output = step->outputs; output < step->outputs + step->output_count;
-         output++) {
+    for (size_t i = 0; i < step->output_count; i++) {
+        struct step_output *output = &step->outputs[i];
         const char *path = renamed(renaming, folder, output->path);
         if (path != output->path)
             output->alias =

@@ -32,8 +32,7 @@ void nvcc_plan_probes(struct plan *plan, unsigned version)
 {
     for (struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
 
-        if (step->kind != STEP_DEVICE_COMPILE || step->inputs.count != 1 ||
-            !is_tested(step, version))
+        if (step->kind != STEP_DEVICE_COMPILE || !is_tested(step, version))
             continue;
         step->probed_output = nvcc_step_value(step, "-o");
         step->flatten_input = nvcc_flatten_lines;
