@@ -60,7 +60,10 @@ static int report_failure(const struct request *request, const struct backend *b
         buffer_format(err, "%s: error: %s command failed with exit code %d (use -v to see invocation)\n",
                       name, tool, exit.code);
     }
-    return exit.how == PROCESS_EXITED ? exit.code : 1;
+    /* Older releases pass the step's status on. */
+    if (clang_major_version(backend) >= 16)
+        return 1;
+    return exit.how == PROCESS_EXITED ? exit.code : 254;
 }
 
 static const char *banner(const struct backend *backend)

@@ -189,8 +189,12 @@ const char *clang_plan(const struct request *request, const struct backend *back
                 replace_with_job(plan, &plan->steps[i]);
     }
     clang_merge_dependencies(plan);
-    for (size_t i = 0; i < plan->count; i++)
-        if (is_cc1(&plan->steps[i].argv))
-            clang_generalise_step(plan, &plan->steps[i]);
+    for (struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
+        if (is_cc1(&step->argv))
+            clang_generalise_step(plan, step);
+        for (size_t i = 0; i < step->output_count; i++)
+            if (step->outputs[i].alias == NULL && path_is_within(step->outputs[i].path, plan->folder))
+                step->outputs[i].alias = path_base(step->outputs[i].path);
+    }
     return NULL;
 }

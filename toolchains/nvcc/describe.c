@@ -3,10 +3,13 @@
 #include "gnu_style.h"
 #include "nvcc.h"
 #include "path.h"
+#include "reasons.h"
 #include "translation.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define DEFAULTS                                                                                   \
     "goal=link device-opt=3 prec-sqrt=true rdc=false runtime=static device-runtime=static "        \
@@ -254,6 +257,22 @@ static unsigned link_rank(const struct argument *argument)
     return strvec_contains(&last, argument->option->long_name) ? 1 : 0;
 }
 
+/* The parser leaves these for nvcc to complain of. */
+static void refuse_unread_arguments(const struct request *request, struct intent *intent)
+{
+    if (!text_equal(request->route_reason, REASON_BAD_ARGUMENTS))
+        return;
+    const struct argument *file = arguments_last(&request->arguments, "--options-file");
+    for (size_t i = 0; file != NULL && i < request->arguments.count; i++) {
+        const struct argument *each = &request->arguments.items[i];
+        for (size_t j = 0; each->option == file->option && j < each->values.count; j++)
+            if (access(each->values.items[j], R_OK) != 0)
+                intent_refuse(intent, strvec_join(&each->words, " "), strerror(errno));
+    }
+    intent_refuse(intent, strvec_join(&request->args, " "),
+                  "a value is missing or wrong, a quote is open, or an options file is no plain file");
+}
+
 void nvcc_describe(const struct request *request, struct intent *intent)
 {
     const struct argument_list *list = &request->arguments;
@@ -272,6 +291,7 @@ void nvcc_describe(const struct request *request, struct intent *intent)
             if (each->option != NULL && link_rank(each) == rank)
                 state_option(intent, each);
 
+    refuse_unread_arguments(request, intent);
     intent_remove(intent, "language");
     intent_remove(intent, "forward-unknown");
     intent_settle_goal(intent);
