@@ -34,7 +34,7 @@ static const struct layout {
 };
 
 /* Folders inside a toolkit that people and build systems name as its root. */
-static const char *const inner_folders[] = {"/" TARGET, "/lib/cuda", "/lib/nvidia-cuda-toolkit"};
+static const char *const inner_folders[] = {("/" TARGET), "/lib/cuda", "/lib/nvidia-cuda-toolkit"};
 
 /* Where a toolkit may be inside a Python environment, a site-packages folder or an HPC SDK. */
 static const char *const nested_patterns[] = {

@@ -52,6 +52,8 @@ static struct step *render_nvlink(struct clang_build *build, const char *arch, c
     }
     clang_spell(build, IN_DEVICE_LINK, &step->argv);
     add_toolkit_libraries(build, &step->argv);
+    if (intent_find(&build->intent, "device-lto") != NULL)
+        strvec_push(&step->argv, text_format("-nvvmpath=%s/nvvm", build->backend->toolkit->home));
 #if defined(__aarch64__)
     strvec_push(&step->argv, "-cpu-arch=AARCH64");
 #else

@@ -62,7 +62,8 @@ static const struct rendering rows[] = {
     SPELL("relaxed-constexpr", IN_CUDA, "-D__CUDACC_RELAXED_CONSTEXPR__"),
 
     SPELL("target", BY_CODE, "clang --offload-arch= and ptxas -arch="),
-    NEARLY("device-lto", 0, "", "device code is linked without link-time optimisation"),
+    NEARLY("device-lto", IN_DEVICE_LINK, "-dlto",
+           "clang's objects hold cubins, so only nvcc's are optimised in the link"),
     SPELL("toolkit", BY_CODE, "--cuda-path=%"),
     SPELL("toolkit-version", BY_CODE, "the toolkit's version is checked"),
     SPELL("rdc=true", IN_CUDA, "-fgpu-rdc -D__CUDACC_RDC__"),

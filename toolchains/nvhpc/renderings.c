@@ -66,7 +66,7 @@ static const struct rendering rows[] = {
     SPELL("target=native", BY_CODE, "-gpu=ccnative"),
     SPELL("target=all", BY_CODE, "-gpu=ccall"),
     SPELL("target=all-major", BY_CODE, "-gpu=ccall-major"),
-    NEARLY("device-lto", 0, "", "device code is linked without link-time optimisation"),
+    REFUSE("device-lto", "nvc++ is not known to link what nvcc makes for it"),
     SPELL("toolkit", BY_CODE, "NVHPC_CUDA_HOME=%"),
     SPELL("rdc=true", BY_CODE, "-gpu=rdc"),
     SPELL("rdc=false", BY_CODE, "-gpu=nordc"),

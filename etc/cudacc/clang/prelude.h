@@ -19,13 +19,19 @@
 #pragma pop_macro("Width")
 #pragma pop_macro("N")
 
-/* Code asks for __NVCC__ to learn whether it is CUDA. Thrust, CUB and libcu++ must see the truth. */
+/* Code asks for __NVCC__ to learn whether it is CUDA. Thrust, CUB and libcu++ choose their
+ * workarounds by compiler, so they look first. */
 #if __has_include(<cuda/std/__cccl/compiler.h>)
 #include <cuda/std/__cccl/compiler.h>
 #endif
 #ifndef __NVCC__
 #define __NVCC__ 1
 #endif
+
+/* To clang, a lambda for the device is like any other. */
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 
 #include "cache_hints.h"
 #include "min_max.h"

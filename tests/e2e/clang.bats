@@ -1,0 +1,136 @@
+#!/usr/bin/env bats
+# clang's own dialect on clang.
+# shellcheck disable=SC2086 # lists of flags
+
+load compilers
+
+FLAGS='--offload-arch=sm_80 -O2 -Wno-unknown-cuda-version'
+
+setup() {
+  isolate
+  need clang++-22 clang++-19
+  export CUDACC_FALLBACK=off
+  write_kernel k.cu
+}
+
+write_device_only_header() {
+  echo '#define FACTOR 2' >device.h
+  printf '#ifdef __CUDA_ARCH__\n#include "device.h"\n#else\n#define FACTOR 0\n#endif\n' >k.cu
+  write_kernel body FACTOR
+  cat body >>k.cu
+}
+
+@test "a miss and a hit give clang's own object, and another architecture reuses the first" {
+  clang++-22 $FLAGS -c k.cu -o plain.o
+  "$CUDACC" clang++-22 $FLAGS -c k.cu -o miss.o
+  traced "$CUDACC" clang++-22 $FLAGS -c k.cu -o hit.o
+  [ "$(started)" = 0 ]
+  cmp plain.o miss.o
+  cmp plain.o hit.o
+
+  "$CUDACC" clang++-19 $FLAGS -c k.cu
+  traced "$CUDACC" clang++-19 $FLAGS --offload-arch=sm_90 -c k.cu
+  [ "$(started ptxas)" = 1 ]
+  [ "$(started clang)" = 2 ]
+  [ "$(images k.o)" = 'elf:80 elf:90 ptx:80 ptx:90' ]
+}
+
+@test "a header that only device code includes is a dependency, and its edit is seen" {
+  write_device_only_header
+  "$CUDACC" clang++-22 $FLAGS -MMD -MP -c k.cu
+  [ "$(cat k.d)" = $'k.o: k.cu device.h\ndevice.h:' ]
+  echo '#define FACTOR 3' >device.h
+  "$CUDACC" clang++-22 $FLAGS -MMD -MP -c k.cu
+  clang++-22 $FLAGS -c k.cu -o plain.o
+  cmp k.o plain.o
+}
+
+@test "an edit to host code keeps the cubin, and a new ptxas does not" {
+  linked_toolkit kit
+  FLAGS+=" --cuda-path=$PWD/kit"
+  "$CUDACC" clang++-22 $FLAGS -c k.cu
+  echo 'int more() { return 1; }' >>k.cu
+  traced "$CUDACC" clang++-22 $FLAGS -c k.cu
+  [ "$(started ptxas)" = 0 ]
+  wrap_tool kit/bin/ptxas 'echo replaced >&2'
+  run -0 "$CUDACC" clang++-22 $FLAGS -c k.cu
+  [ "$output" = replaced ]
+}
+
+@test "device-only PTX and IR are cached" {
+  local kind
+  for kind in -S '-S -emit-llvm' '-c -emit-llvm'; do
+    clang++-22 $FLAGS --cuda-device-only $kind k.cu -o plain
+    "$CUDACC" clang++-22 $FLAGS --cuda-device-only $kind k.cu -o miss
+    traced "$CUDACC" clang++-22 $FLAGS --cuda-device-only $kind k.cu -o hit
+    [ "$(started)" = 0 ]
+    cmp plain hit
+  done
+}
+
+@test "OpenMP offloading is cached" {
+  printf 'void twice(float *p) {\n#pragma omp target map(p[0:1])\n  p[0] *= 2;\n}\n' >omp.cpp
+  local call
+  for call in 'clang++-22 --offload-arch=sm_80' \
+    'clang++-19 -fopenmp-targets=nvptx64-nvidia-cuda -Xopenmp-target -march=sm_80'; do
+    $call -fopenmp -nogpulib -O2 -c omp.cpp -o plain.o
+    "$CUDACC" $call -fopenmp -nogpulib -O2 -c omp.cpp -o miss.o
+    traced "$CUDACC" $call -fopenmp -nogpulib -O2 -c omp.cpp -o hit.o
+    [ "$(started)" = 0 ]
+    cmp plain.o hit.o
+  done
+}
+
+@test "clang 19 works with CUDA 13, also when it runs its own steps" {
+  run ! clang++-19 $FLAGS -c k.cu
+  "$CUDACC" clang++-19 -save-temps -w -c k.cu
+  [ "$(images k.o)" = 'elf:75 ptx:75' ]
+  [ "$(counted unplanned-option)" = 1 ]
+}
+
+@test "a conda toolkit is used whole" {
+  need "$NVCC121"
+  printf '#include <cuda.h>\nstatic_assert(CUDA_VERSION == 12010, "");\nint main() {}\n' >>k.cu
+  traced "$CUDACC" clang++-22 $FLAGS --cuda-path="$TOOLCHAINS/cuda121" k.cu -lcudart_static -o program
+  grep -q 'execve("[^"]*cuda121/bin/ptxas' "$BATS_TEST_TMPDIR/started"
+  grep -q 'execve("[^"]*cuda121/bin/fatbinary' "$BATS_TEST_TMPDIR/started"
+  ./program
+}
+
+@test "errors and warnings are clang's own" {
+  echo '__global__ void unused() { int x; }' >>k.cu
+  clang++-22 --offload-arch=sm_80 -Wall -c k.cu 2>plain
+  "$CUDACC" clang++-22 --offload-arch=sm_80 -Wall -c k.cu 2>miss
+  "$CUDACC" clang++-22 --offload-arch=sm_80 -Wall -c k.cu 2>hit
+  diff plain miss
+  diff plain hit
+  run -1 clang++-22 $FLAGS --no-such-flag -c k.cu
+  local plain=$output
+  run -1 "$CUDACC" clang++-22 $FLAGS --no-such-flag -c k.cu
+  [ "$output" = "$plain" ]
+}
+
+@test "a response file is read afresh, and one that includes itself is clang's to report" {
+  write_kernel k.cu FACTOR
+  echo "$FLAGS -DFACTOR=2 --cuda-device-only -S" >flags
+  "$CUDACC" @flags k.cu -o two.ptx
+  sed -i s/=2/=3/ flags
+  "$CUDACC" @flags k.cu -o three.ptx
+  grep -q 0f40400000 three.ptx
+  echo @flags >flags
+  run -1 "$CUDACC" @flags k.cu
+  [[ $output == *'recursive expansion'* ]]
+}
+
+@test "checkouts under the base folder share results" {
+  export CUDACC_BASE_DIR=$PWD
+  write_device_only_header
+  local copy
+  for copy in one two; do
+    mkdir -p $copy/build
+    cp k.cu device.h $copy
+    (cd $copy/build && traced "$CUDACC" clang++-22 $FLAGS -MMD -c "${PWD%/*}/k.cu" -o k.o)
+  done
+  [ "$(started)" = 0 ]
+  [ "$(tr -d "\\\\" <two/build/k.d | xargs)" = "k.o: $PWD/two/k.cu $PWD/two/device.h" ]
+}
