@@ -65,6 +65,15 @@ setup() {
   [[ $(instructions k.ptx) == *sqrt.approx.ftz.f32 ]]
 }
 
+@test "a warp's reduction takes its value and its mask in the right order" {
+  use_pair clang++-19 "$NVCC"
+  echo '__global__ void k(int *p) { *p = __reduce_max_sync(0xffff, *p); }' >k.cu
+  "$CUDACC" -arch=sm_80 -ptx k.cu
+  local mask
+  mask=$(sed -n 's/.*mov.[ub]32\s*\(%r[0-9]*\), 65535;/\1/p' k.ptx)
+  grep -E "redux.sync.max.s32 %r[0-9]+, %r[0-9]+, (65535|$mask);" k.ptx
+}
+
 @test "what nvcc code takes for granted" {
   cat >k.cu <<'EOT'
 #if !defined __NVCC__ || __CUDACC_VER_MAJOR__ != 13 || __CUDA_ARCH_LIST__ != 800

@@ -37,6 +37,8 @@ void clang_add_toolkit_flags(const struct backend *backend, struct strvec *argv)
     add_system_folder(argv, path_join(toolkit->include, "cccl"));
     if (toolkit->math != NULL)
         add_system_folder(argv, path_join(toolkit->math, "include"));
+    if (version >= 16 && version < 21)
+        add_system_folder(argv, path_installed_config("cudacc/clang/before-21"));
     /* Empty stand-ins for headers that clang includes and a toolkit may lack. */
     strvec_push(argv, "-idirafter");
     strvec_push(argv, path_installed_config("cudacc/clang/fallback"));

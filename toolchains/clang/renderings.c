@@ -84,6 +84,8 @@ static const struct rendering rows[] = {
 
     SPELL("host-opt", HOST_TOOLS, "-O%"),
     SPELL("device-opt", IN_DEVICE, "-O%"),
+    /* Unoptimised, the others fuse no multiply with an add. */
+    SPELL("device-opt=0", IN_DEVICE, "-O0 -ffp-contract=off"),
     SPELL("host-debug=true", HOST_TOOLS, "-g"),
     IMPLIED("host-debug=false"),
     SPELL("device-debug=true", IN_DEVICE, "-g --cuda-noopt-device-debug"),
