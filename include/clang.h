@@ -53,7 +53,7 @@ struct clang_build {
     unsigned version;
     const char *host_compiler;
     struct strvec host_library; /* from clang_add_host_library */
-    bool in_place; /* a flag makes files that are named after the output */
+    bool in_place;              /* a flag makes files that are named after the output */
 };
 
 void clang_check(struct intent *intent);

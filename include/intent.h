@@ -85,11 +85,26 @@ struct rendering {
 };
 
 /* Rows. Those with one pattern must be next to each other. */
-#define SPELL(pattern, places, words) {pattern, places, words, EXACT, NULL, 0}
-#define SPELL_SINCE(version, pattern, places, words) {pattern, places, words, EXACT, NULL, version}
-#define NEARLY(pattern, places, words, why) {pattern, places, words, APPROXIMATE, why, 0}
-#define IMPLIED(pattern) {pattern, 0, "", EXACT, NULL, 0}
-#define REFUSE(pattern, why) {pattern, 0, "", REFUSED, why, 0}
+#define SPELL(pattern, places, words)                                                              \
+    {                                                                                              \
+        pattern, places, words, EXACT, NULL, 0                                                     \
+    }
+#define SPELL_SINCE(version, pattern, places, words)                                               \
+    {                                                                                              \
+        pattern, places, words, EXACT, NULL, version                                               \
+    }
+#define NEARLY(pattern, places, words, why)                                                        \
+    {                                                                                              \
+        pattern, places, words, APPROXIMATE, why, 0                                                \
+    }
+#define IMPLIED(pattern)                                                                           \
+    {                                                                                              \
+        pattern, 0, "", EXACT, NULL, 0                                                             \
+    }
+#define REFUSE(pattern, why)                                                                       \
+    {                                                                                              \
+        pattern, 0, "", REFUSED, why, 0                                                            \
+    }
 
 struct rendering_table {
     const struct rendering *rows;

@@ -36,7 +36,7 @@ struct request {
     /* Options files whose whole meaning is in key_words, so that their bytes need not match. */
     struct strvec expanded_files;
     struct strvec run_after; /* the command that replaces this process after success, if any */
-    unsigned threads; /* steps to run at once, if the user said; else 0 */
+    unsigned threads;        /* steps to run at once, if the user said; else 0 */
 };
 
 /* Moves to a route that caches less; never back. */

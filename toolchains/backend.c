@@ -101,6 +101,8 @@ const char *backend_prepare(const struct request *request, const struct backend_
 
     struct intent *intent = arena_alloc(sizeof *intent);
     request->dialect->describe(request, intent);
+    if (intent_is(intent, "output", "-"))
+        intent_state(intent, "output=/dev/stdout", NULL, "-o -");
     backend->intent = intent;
     strvec_push(&backend->key_words, text_format("from %s", request->dialect->name));
     const char *problem = backend->toolchain->equip(request, query, backend);

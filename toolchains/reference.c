@@ -9,15 +9,9 @@
 
 /* Terms that a dialect's own code turns into others before a backend sees them. */
 static const char *const private_terms[][2] = {
-    {"arch", "target"},
-    {"no-arch", "target"},
-    {"with-ptx", "target"},
-    {"no-ptx", "target"},
-    {"stop", "goal"},
-    {"full-debug", "device-debug"},
-    {"language", NULL},
-    {"forward-unknown", NULL},
-    {"cuda", NULL},
+    {"arch", "target"},   {"no-arch", "target"},     {"with-ptx", "target"},
+    {"no-ptx", "target"}, {"stop", "goal"},          {"full-debug", "device-debug"},
+    {"language", NULL},   {"forward-unknown", NULL}, {"cuda", NULL},
 };
 
 static const char *spelling(const struct rendering *row, const char *value)
@@ -26,7 +20,8 @@ static const char *spelling(const struct rendering *row, const char *value)
     if (row->fidelity == REFUSED)
         return text_format("**refused**: %s", row->why);
     if (words[0] == '\0')
-        return row->fidelity == EXACT ? "nothing needed" : text_format("*approximate*: %s", row->why);
+        return row->fidelity == EXACT ? "nothing needed"
+                                      : text_format("*approximate*: %s", row->why);
     if (row->places != BY_CODE || words[0] == '-')
         words = text_format("`%s`", words);
     if (row->since > 0)
@@ -83,7 +78,8 @@ static const char *cell(const struct option *option, const struct rendering_tabl
             spell_each_value(table, term->name, &parts);
         const char *general = is_flag ? NULL : spell_term(table, term);
         if (general != NULL)
-            strvec_push_unique(&parts, parts.count > before ? text_format("else %s", general) : general);
+            strvec_push_unique(&parts,
+                               parts.count > before ? text_format("else %s", general) : general);
         else if (parts.count == before)
             strvec_push(&parts, TRANSLATION_MISSING_ROW);
     }
@@ -94,12 +90,13 @@ static const char *cell(const struct option *option, const struct rendering_tabl
 
 static const char *option_names(const struct option *option)
 {
-    const char *value = option->form == OPTION_FLAG                              ? ""
+    const char *value = option->form == OPTION_FLAG       ? ""
                         : option->form == OPTION_ATTACHED ? "..."
                         : strchr("=,", option->long_name[strlen(option->long_name) - 1]) != NULL
                             ? PLACEHOLDER
                             : " " PLACEHOLDER;
-    if (option->form == OPTION_ATTACHED && option->means != NULL && strchr(option->means, '%') != NULL)
+    if (option->form == OPTION_ATTACHED && option->means != NULL &&
+        strchr(option->means, '%') != NULL)
         value = PLACEHOLDER;
     if (option->short_name == NULL || text_equal(option->long_name + 1, option->short_name))
         return text_format("`%s%s`", option->long_name, value);
@@ -135,8 +132,8 @@ static void add_passed_flags(struct buffer *text, const struct toolchain *backen
         const char *flag = text_after(mark, "-flag=");
         flag = flag == NULL ? PLACEHOLDER : text_replace(flag, "*", "...");
         bool reaches_device = row->places != IN_ANY && (row->places & IN_DEVICE) != 0;
-        buffer_format(text, "| %s | %.*s | `%s` | %s%s |\n", backend->name, (int)(mark - row->pattern),
-                      row->pattern, flag, spelling(row, flag),
+        buffer_format(text, "| %s | %.*s | `%s` | %s%s |\n", backend->name,
+                      (int)(mark - row->pattern), row->pattern, flag, spelling(row, flag),
                       reaches_device ? "; device code gets it too" : "");
     }
 }

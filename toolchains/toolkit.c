@@ -38,8 +38,11 @@ static const char *const inner_folders[] = {("/" TARGET), "/lib/cuda", "/lib/nvi
 
 /* Where a toolkit may be inside a Python environment, a site-packages folder or an HPC SDK. */
 static const char *const nested_patterns[] = {
-    "cu[0-9]*",    "nvidia/cu[0-9]*",           "lib/python3*/site-packages/nvidia/cu[0-9]*",
-    "cuda/[0-9]*", "Linux_*/[0-9]*.*/cuda/[0-9]*",
+    "cu[0-9]*",
+    "nvidia/cu[0-9]*",
+    "lib/python3*/site-packages/nvidia/cu[0-9]*",
+    "cuda/[0-9]*",
+    "Linux_*/[0-9]*.*/cuda/[0-9]*",
 };
 
 static const char *const root_variables[] = {
@@ -82,7 +85,8 @@ static const struct toolkit *toolkit_rooted_at(const char *root)
 /* /usr/local may hold links to most of a toolkit, but not to all that a link needs. */
 static const struct toolkit *behind_links(const struct toolkit *toolkit)
 {
-    const char *nvvm = file_exists(toolkit->link_stub) ? NULL : path_real(path_join(toolkit->home, "nvvm"));
+    const char *nvvm =
+        file_exists(toolkit->link_stub) ? NULL : path_real(path_join(toolkit->home, "nvvm"));
     const struct toolkit *whole = nvvm == NULL ? NULL : toolkit_rooted_at(path_folder(nvvm));
     return whole != NULL ? whole : toolkit;
 }

@@ -196,8 +196,8 @@ bool translation_plain_command(const struct request *request, const struct backe
 
 struct intent translation_relocated_intent(const struct backend *backend, const struct plan *plan)
 {
-    struct strvec paths = STRVEC("include", "system-include", "pre-include", "object",
-                                 "library-path", "deps-target");
+    struct strvec paths =
+        STRVEC("include", "system-include", "pre-include", "object", "library-path", "deps-target");
     struct intent intent = *backend->intent;
     intent.capacity = 0;
     intent.terms = arena_reserve(NULL, &intent.capacity, intent.count + 1, sizeof *intent.terms);

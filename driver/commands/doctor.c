@@ -80,9 +80,9 @@ static bool check_compiler(struct checkup *checkup, struct backend *backend, boo
     if (checkup->is_json)
         return failure == NULL;
 
-    printf("  %s  %s  %s%s%s%s\n", verdict(failure == NULL), backend_title(backend, &checkup->query),
-           backend->path, toolkit == NULL ? "" : " with ", toolkit == NULL ? "" : toolkit->root,
-           is_chosen ? "  (chosen)" : "");
+    printf("  %s  %s  %s%s%s%s\n", verdict(failure == NULL),
+           backend_title(backend, &checkup->query), backend->path, toolkit == NULL ? "" : " with ",
+           toolkit == NULL ? "" : toolkit->root, is_chosen ? "  (chosen)" : "");
     if (failure != NULL)
         print_failure(failure);
     if (limit != NULL)
@@ -153,7 +153,8 @@ static void check_caches(struct checkup *checkup)
         .credentials_file = config->remote_credentials,
         .ca_file = config->remote_ca_file,
     };
-    struct store store = {.dir = config->dir, .group_shared = config->group_shared, .remote = &remote};
+    struct store store = {
+        .dir = config->dir, .group_shared = config->group_shared, .remote = &remote};
     const char *problem = NULL;
     if (config->dir == NULL)
         problem = "it has no folder; set HOME or CUDACC_DIR";
@@ -172,7 +173,9 @@ int command_doctor(const struct config *config, const struct strvec *args)
 {
     struct checkup checkup = {
         .config = config,
-        .query = {.backend = config->backend, .cuda_path = config->cuda_path, .cache_dir = config->dir},
+        .query = {.backend = config->backend,
+                  .cuda_path = config->cuda_path,
+                  .cache_dir = config->dir},
         .request = {.args = checkup_arguments()},
     };
     const struct command_option options[] = {{"--json", &checkup.is_json, NULL}, {0}};

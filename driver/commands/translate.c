@@ -65,11 +65,11 @@ static void print_json(const struct request *request, const struct backend *back
     json_t *steps = json_array();
     for (size_t i = 0; i < result->plan.count; i++) {
         const struct step *step = &result->plan.steps[i];
-        json_array_append_new(steps,
-                              json_pack("{ss so so so}", "kind", step_kind_name(step->kind), "argv",
-                                        report_json_texts(&step->argv), "env",
-                                        report_json_texts(&step->env), "action",
-                                        report_json_text(step->builtin == NULL ? NULL : step->tool)));
+        json_array_append_new(
+            steps,
+            json_pack("{ss so so so}", "kind", step_kind_name(step->kind), "argv",
+                      report_json_texts(&step->argv), "env", report_json_texts(&step->env),
+                      "action", report_json_text(step->builtin == NULL ? NULL : step->tool)));
     }
     report_json(json_pack("{ss ss so so so}", "from", request->dialect->name, "to",
                           backend->toolchain->name, "commands", steps, "approximated",
@@ -109,7 +109,8 @@ int command_translate(const struct config *config, const struct strvec *args)
     request.dialect->parse(&request, NULL);
 
     struct backend backend;
-    const char *problem = request.error != NULL ? request.error : choose(&request, &query, &backend);
+    const char *problem =
+        request.error != NULL ? request.error : choose(&request, &query, &backend);
     if (problem != NULL) {
         text_notify("%s", problem);
         return EXIT_FAILURE;

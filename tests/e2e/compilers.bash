@@ -23,7 +23,7 @@ only_on_path() {
   local program folder=$BATS_TEST_TMPDIR/path
   mkdir -p "$folder"
   for program in "$@" bash sh env g++ gcc as ld ar jq grep sed cat cp rm mkdir ln chmod tail \
-    dirname readlink strace; do
+    dirname readlink strace diff sort; do
     ln -sf "$(command -v "$program")" "$folder"
   done
   PATH=$folder

@@ -56,7 +56,7 @@ copy_toolkit() {
   run -0 "$CUDACC" --version
   [ "${lines[0]}" = 'nvcc: NVIDIA (R) Cuda compiler driver' ]
   [ "${lines[3]}" = "$("$NVCC" --version | sed -n 4p)" ]
-  diff <("$CUDACC" --list-gpu-code) <("$NVCC" --list-gpu-code | /usr/bin/sort -V)
+  diff <("$CUDACC" --list-gpu-code) <("$NVCC" --list-gpu-code | sort -V)
 }
 
 @test "toolkits are found in each layout" {

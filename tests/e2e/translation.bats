@@ -162,6 +162,14 @@ EOT
   "$CUDACC" -E "${macros[@]}" k.cu | grep ^there | diff expected -
 }
 
+@test "nvcc's variables count when it is given clang's flags" {
+  export CUDACC_BACKEND=nvcc
+  write_lean k.cu <<<'__global__ void k(float *p) { *p *= FACTOR; }'
+  NVCC_APPEND_FLAGS="$LEAN_FLAGS -DFACTOR=5" "$CUDACC" --cuda-device-only -S k.cu -o k.ptx
+  NVCC_APPEND_FLAGS="$LEAN_FLAGS -DFACTOR=3" "$CUDACC" --cuda-device-only -S k.cu -o k.ptx
+  grep -q 0f40400000 k.ptx
+}
+
 @test "a build with clang's flags works on nvcc" {
   export CUDACC_BACKEND=nvcc
   local sources=$ROOT/tests/gpu/compilers flags=(--offload-arch=sm_80 -fgpu-rdc -O2 -Wall -fPIC)

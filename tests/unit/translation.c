@@ -14,10 +14,19 @@ static void programs_are_known_by_name(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"/opt/cuda/bin/nvcc", "nvcc"}, {"nvcc_wrapper", "nvcc"}, {"clang++-19", "clang"},
-        {"clang", "clang"}, {"x86_64-conda-linux-gnu-clang++", "clang"}, {"nvc++", "nvc++"},
-        {"pgc++", "nvc++"}, {"clang-format", "none"}, {"nvcc_test.cu", "none"}, {"clang.o", "none"},
-        {"cudacc", "none"}, {"-I/opt/clang", "none"}, {"", "none"},
+        {"/opt/cuda/bin/nvcc", "nvcc"},
+        {"nvcc_wrapper", "nvcc"},
+        {"clang++-19", "clang"},
+        {"clang", "clang"},
+        {"x86_64-conda-linux-gnu-clang++", "clang"},
+        {"nvc++", "nvc++"},
+        {"pgc++", "nvc++"},
+        {"clang-format", "none"},
+        {"nvcc_test.cu", "none"},
+        {"clang.o", "none"},
+        {"cudacc", "none"},
+        {"-I/opt/clang", "none"},
+        {"", "none"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(name_of(toolchain_for_program(cases[i][0])), cases[i][1]);
@@ -27,12 +36,20 @@ static void dialects_are_known_by_their_options(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"-c k.cu", "nvcc"}, {"-x cu -c k.cpp", "nvcc"}, {"-cuda k.cu", "nvcc"},
-        {"-Xcompiler -Xclang -c k.cu", "nvcc"}, {"-arch=sm_80 -Xclang", "nvcc"},
-        {"--cuda-api-version 12.0", "nvcc"}, {"-x cuda -c k.cpp", "clang"},
-        {"-O2 --cuda-gpu-arch=sm_80", "clang"}, {"--cuda-path=/cuda a.o", "clang"},
-        {"-fopenmp -fopenmp-targets=nvptx64", "clang"}, {"@flags", "clang"},
-        {"-cuda -c k.cpp", "nvc++"}, {"-stdpar k.cpp", "nvc++"}, {"-O2 -gpu=cc80", "nvc++"},
+        {"-c k.cu", "nvcc"},
+        {"-x cu -c k.cpp", "nvcc"},
+        {"-cuda k.cu", "nvcc"},
+        {"-Xcompiler -Xclang -c k.cu", "nvcc"},
+        {"-arch=sm_80 -Xclang", "nvcc"},
+        {"--cuda-api-version 12.0", "nvcc"},
+        {"-x cuda -c k.cpp", "clang"},
+        {"-O2 --cuda-gpu-arch=sm_80", "clang"},
+        {"--cuda-path=/cuda a.o", "clang"},
+        {"-fopenmp -fopenmp-targets=nvptx64", "clang"},
+        {"@flags", "clang"},
+        {"-cuda -c k.cpp", "nvc++"},
+        {"-stdpar k.cpp", "nvc++"},
+        {"-O2 -gpu=cc80", "nvc++"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct strvec args = strvec_split(cases[i][0], " ");
@@ -58,7 +75,8 @@ static void rows_of_one_pattern_are_together(void **state)
         const struct rendering_table *table = toolchains[i]->renderings;
         struct strset seen = {0};
         for (const struct rendering *row = table->rows; row < table->rows + table->count; row++)
-            assert_true(strset_add(&seen, row->pattern) || text_equal(row[-1].pattern, row->pattern));
+            assert_true(strset_add(&seen, row->pattern) ||
+                        text_equal(row[-1].pattern, row->pattern));
     }
 }
 

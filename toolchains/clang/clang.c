@@ -50,14 +50,19 @@ static int report_failure(const struct request *request, const struct backend *b
     (void)request;
     const char *name = path_base(backend->path);
     bool is_clang = text_equal(step->tool, "clang");
-    const char *tool = is_clang ? "clang frontend" : step->kind == STEP_LINK ? "linker" : step->tool;
+    const char *tool = is_clang                  ? "clang frontend"
+                       : step->kind == STEP_LINK ? "linker"
+                                                 : step->tool;
     if (exit.how == PROCESS_SIGNALLED) {
-        buffer_format(err, "%s: error: unable to execute command: %s\n", name, strsignal(exit.code));
-        buffer_format(err, "%s: error: %s command failed due to signal (use -v to see invocation)\n",
+        buffer_format(err, "%s: error: unable to execute command: %s\n", name,
+                      strsignal(exit.code));
+        buffer_format(err,
+                      "%s: error: %s command failed due to signal (use -v to see invocation)\n",
                       name, tool);
     } else if (exit.how == PROCESS_EXITED && backend->intent == NULL &&
                !(is_clang && exit.code == 1)) {
-        buffer_format(err, "%s: error: %s command failed with exit code %d (use -v to see invocation)\n",
+        buffer_format(err,
+                      "%s: error: %s command failed with exit code %d (use -v to see invocation)\n",
                       name, tool, exit.code);
     }
     /* Older releases pass the step's status on. */
@@ -103,8 +108,10 @@ static const char *equip(const struct request *request, const struct backend_que
     if (backend->intent == NULL && (named != NULL || wanted == NULL))
         return NULL;
     if (wanted != NULL)
-        return text_format("%s is not a CUDA toolkit: clang needs its headers, libdevice, ptxas and "
-                           "fatbinary", wanted);
+        return text_format(
+            "%s is not a CUDA toolkit: clang needs its headers, libdevice, ptxas and "
+            "fatbinary",
+            wanted);
     return text_format("%s needs a CUDA toolkit, and none was found.\n%s", backend->path,
                        backend_search_advice());
 }

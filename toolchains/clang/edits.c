@@ -27,7 +27,8 @@ static const char *add_edit(struct clang_build *build, struct step edit, const c
 
 static enum step_verdict write_result(const struct step *step, const struct buffer *result)
 {
-    return file_write(step->outputs[0].path, result->data, result->size) ? STEP_HOLDS : STEP_REFUTED;
+    return file_write(step->outputs[0].path, result->data, result->size) ? STEP_HOLDS
+                                                                         : STEP_REFUTED;
 }
 
 struct retargeting {
@@ -63,8 +64,8 @@ static struct buffer with_name_replaced(const struct buffer *ptx, const char *fr
     return edited;
 }
 
-/* In relocatable code, clang (18 to 22 at least) renames a static variable when it meets a use on the
- * host side, and leaves the kernels above that use with the old name, which nothing defines. */
+/* In relocatable code, clang (18 to 22 at least) renames a static variable when it meets a use on
+ * the host side, and leaves the kernels above that use with the old name, which nothing defines. */
 static void reunite_static_variables(struct buffer *ptx)
 {
     struct strvec lines = strvec_split(buffer_text(ptx), "\n");
@@ -124,7 +125,8 @@ bool clang_object_can_be_linked_twice(const char *path)
     Elf64_Ehdr header;
     Elf64_Shdr section;
     Elf64_Sym symbol;
-    if (!file_read(path, FILE_READ_LIMIT, &object) || !read_at(&object, 0, &header, sizeof header) ||
+    if (!file_read(path, FILE_READ_LIMIT, &object) ||
+        !read_at(&object, 0, &header, sizeof header) ||
         memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
         return true;
     size_t definitions = 0;
@@ -135,7 +137,8 @@ bool clang_object_can_be_linked_twice(const char *path)
         for (uint64_t at = 0; at < section.sh_size &&
                               read_at(&object, section.sh_offset + at, &symbol, sizeof symbol);
              at += sizeof symbol)
-            definitions += ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL && symbol.st_shndx != SHN_UNDEF;
+            definitions +=
+                ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL && symbol.st_shndx != SHN_UNDEF;
     }
     /* One is the module's own. */
     return definitions <= 1;

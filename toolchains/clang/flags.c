@@ -20,8 +20,8 @@ void clang_spell(const struct clang_build *build, unsigned place, struct strvec 
 
 const char *clang_known_arch(const struct clang_build *build, const char *arch)
 {
-    struct strvec question = STRVEC(build->backend->path, "--target=nvptx64-nvidia-cuda",
-                                    "--print-supported-cpus");
+    struct strvec question =
+        STRVEC(build->backend->path, "--target=nvptx64-nvidia-cuda", "--print-supported-cpus");
     const char *answer = probe_output(build->backend->cache_dir, &question);
     struct strvec words = strvec_split(answer == NULL ? "" : answer, " \t\n");
     const char *best = NULL;

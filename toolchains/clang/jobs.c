@@ -14,7 +14,8 @@ const char *clang_word_after(const struct strvec *argv, const char *flag)
     return at + 1 < argv->count ? argv->items[at + 1] : NULL;
 }
 
-/* Reads ` "word" "word"` to the end of the line, and returns what follows; NULL if it is not that. */
+/* Reads ` "word" "word"` to the end of the line, and returns what follows; NULL if it is not that.
+ */
 static const char *read_job(const char *text, struct strvec *words)
 {
     while (text_starts(text, " \"")) {
@@ -49,7 +50,8 @@ bool clang_ask_jobs(const struct plan *plan, const struct strvec *argv, struct c
     const char *text = buffer_text(&err);
     while (text != NULL && *text != '\0') {
         if (text_starts(text, " \"")) {
-            jobs->items = arena_reserve(jobs->items, &jobs->capacity, jobs->count + 1, sizeof *jobs->items);
+            jobs->items =
+                arena_reserve(jobs->items, &jobs->capacity, jobs->count + 1, sizeof *jobs->items);
             jobs->items[jobs->count] = (struct strvec){0};
             text = read_job(text, &jobs->items[jobs->count++]);
             continue;
@@ -95,7 +97,7 @@ static bool is_personal(const struct step *step)
 void clang_generalise_step(const struct plan *plan, struct step *step)
 {
     struct strvec *argv = &step->argv;
-    step->reads_source = true;
+    step->reads_source = text_equal(argv->items[argv->count - 1], step->source);
     if (!has_prefix(argv, "-debug-info-kind="))
         remove_prefix(argv, "-fdebug-compilation-dir=");
     if (!strvec_contains(argv, "-fcoverage-mapping") && !step->uncached)

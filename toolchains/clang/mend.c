@@ -47,7 +47,8 @@ void clang_add_toolkit_flags(const struct backend *backend, struct strvec *argv)
     bool is_older = facts.major < 12 || (facts.major == 12 && facts.minor < 5);
     if (version >= 18 && facts.major > 0 && is_older &&
         !file_exists(path_join(toolkit->home, "include/cuda.h")))
-        strvec_push(argv, text_format("--cuda-feature=+ptx%s", text_replace(facts.ptx_version, ".", "")));
+        strvec_push(argv,
+                    text_format("--cuda-feature=+ptx%s", text_replace(facts.ptx_version, ".", "")));
     /* Up to 15, its texture header uses the texture references that CUDA 12 removed. */
     if (version <= 15 && facts.major >= 12)
         strvec_push(argv, "-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__");

@@ -17,7 +17,10 @@
 #define OWN_STEPS HARMLESS("it changes only how clang arranges its steps")
 #define TUNING HARMLESS("it tunes clang's optimiser and cannot change results")
 #define ABOUT_CLANG NOT_PORTABLE("it asks about clang's installation")
-#define WARNING(name) {name, NULL, FLAG, 0, MEANS("host-flag+=" name)}
+#define WARNING(name)                                                                              \
+    {                                                                                              \
+        name, NULL, FLAG, 0, MEANS("host-flag+=" name)                                             \
+    }
 
 static const struct option rows[] = {
     /* What to make. */
@@ -188,6 +191,9 @@ static const struct option rows[] = {
     {"-fintegrated-", "-fno-integrated-", ATTACHED, 0, OWN_STEPS},
     {"-ftime-trace", "-ftime-report", ATTACHED, OPTION_UNPLANNED, OWN_FILES},
     {"-fsave-optimization-record", "-fproc-stat-report", ATTACHED, OPTION_UNPLANNED, OWN_FILES},
+    {"-frecord-", "-grecord-", ATTACHED, OPTION_UNPLANNED,
+     HARMLESS("it only notes the command line")},
+    {"-fembed-bitcode", NULL, ATTACHED, OPTION_UNPLANNED, INTERNALS},
     {"-fmodule", NULL, ATTACHED, OPTION_UNPLANNED, OWN_FILES},
     {"-gen-reproducer", "-working-directory", ATTACHED, OPTION_UNPLANNED, INTERNALS},
     {"-print-", "--print-", ATTACHED, OPTION_QUERY, ABOUT_CLANG},

@@ -68,7 +68,8 @@ static const char *stable_name(const struct plan *plan, const struct renaming *n
     const char *stem = path_with_suffix(path_base(random), "");
     size_t length = strlen(stem);
     if (length > RANDOM_PART_LENGTH && stem[length - RANDOM_PART_LENGTH] == '-' &&
-        strspn(stem + length - RANDOM_PART_LENGTH + 1, "0123456789abcdef") == RANDOM_PART_LENGTH - 1)
+        strspn(stem + length - RANDOM_PART_LENGTH + 1, "0123456789abcdef") ==
+            RANDOM_PART_LENGTH - 1)
         stem = text_slice(stem, length - RANDOM_PART_LENGTH);
     const char *name = text_format("%s/%s%s", plan->folder, stem, suffix);
     for (unsigned i = 2; strvec_contains(&names->stable, name); i++)
@@ -127,8 +128,9 @@ static void stage_final_output(const struct plan *plan, struct step *step)
             *word = translation_output(plan, step, *word);
         for (size_t j = 0; step->kind == STEP_FATBIN && j < prefixes.count; j++)
             if (text_starts(*word, prefixes.items[j]))
-                *word = text_format("%s%s", prefixes.items[j],
-                                    translation_output(plan, step, text_after(*word, prefixes.items[j])));
+                *word = text_format(
+                    "%s%s", prefixes.items[j],
+                    translation_output(plan, step, text_after(*word, prefixes.items[j])));
     }
 }
 
@@ -193,7 +195,8 @@ const char *clang_plan(const struct request *request, const struct backend *back
         if (is_cc1(&step->argv))
             clang_generalise_step(plan, step);
         for (size_t i = 0; i < step->output_count; i++)
-            if (step->outputs[i].alias == NULL && path_is_within(step->outputs[i].path, plan->folder))
+            if (step->outputs[i].alias == NULL &&
+                path_is_within(step->outputs[i].path, plan->folder))
                 step->outputs[i].alias = path_base(step->outputs[i].path);
     }
     return NULL;

@@ -20,7 +20,8 @@ void clang_check(struct intent *intent)
         intent_refuse(intent, offload->origin, "clang cannot mix it with CUDA in one command");
 
     const struct term *host = intent_find(intent, "host-compiler");
-    if (host != NULL && path_find_program(translation_host_compiler(intent), getenv("PATH")) == NULL)
+    if (host != NULL &&
+        path_find_program(translation_host_compiler(intent), getenv("PATH")) == NULL)
         intent_refuse(intent, host->origin, "there is no such program");
 
     struct strvec device_goals = STRVEC("ptx", "cubin", "fatbin");
@@ -76,13 +77,14 @@ static void add_dependency_flags(const struct clang_build *build, struct step *s
         target = has_goal(build, "object") ? intent_output(intent, step->source)
                                            : path_with_suffix(path_base(step->source), ".o");
     if (file == NULL)
-        file = alone ? intent_value(intent, "output") : intent_dependency_file(intent, step->source);
+        file =
+            alone ? intent_value(intent, "output") : intent_dependency_file(intent, step->source);
 
     /* clang's lists are merged later; the host compiler's is final. */
     if (file != NULL && !text_equal(step->tool, "clang"))
         file = translation_output(build->plan, step, file);
-    struct strvec words = STRVEC(alone ? (all ? "-M" : "-MM") : (all ? "-MD" : "-MMD"), "-MT", target,
-                                 "-MF", file == NULL ? "-" : file);
+    struct strvec words = STRVEC(alone ? (all ? "-M" : "-MM") : (all ? "-MD" : "-MMD"), "-MT",
+                                 target, "-MF", file == NULL ? "-" : file);
     strvec_extend(&step->argv, &words);
 }
 
@@ -119,7 +121,8 @@ static void render_ptx(struct clang_build *build, const struct unit *unit, const
         (void)add_output(build, step, "-o", ptx_path(unit, arch), destination);
         return;
     }
-    const char *older = add_output(build, step, "-o", text_format("%s.0", ptx_path(unit, arch)), NULL);
+    const char *older =
+        add_output(build, step, "-o", text_format("%s.0", ptx_path(unit, arch)), NULL);
     (void)clang_add_ptx_edit(build, older, arch, ptx_path(unit, arch), destination);
 }
 
@@ -135,9 +138,10 @@ static const char *render_cubin(struct clang_build *build, const struct unit *un
     clang_spell(build, IN_ASSEMBLER, &step->argv);
     strvec_push(&step->argv, ptx_path(unit, target->arch));
     strvec_push(&step->inputs, ptx_path(unit, target->arch));
-    return add_output(build, step, "-o",
-                      text_format("%s.compute_%s.sm_%s.cubin", unit->stem, target->arch, target->code),
-                      has_goal(build, "cubin") ? unit->destination : NULL);
+    return add_output(
+        build, step, "-o",
+        text_format("%s.compute_%s.sm_%s.cubin", unit->stem, target->arch, target->code),
+        has_goal(build, "cubin") ? unit->destination : NULL);
 }
 
 /* Returns the fatbin, or NULL when the goal comes before it. */
@@ -154,7 +158,8 @@ static const char *render_device_side(struct clang_build *build, const struct un
     for (size_t i = 0; i < build->targets.count; i++) {
         const struct target *target = &build->targets.items[i];
         bool is_ptx = target->code == NULL;
-        strvec_push(&files, is_ptx ? ptx_path(unit, target->arch) : render_cubin(build, unit, target));
+        strvec_push(&files,
+                    is_ptx ? ptx_path(unit, target->arch) : render_cubin(build, unit, target));
         strvec_push(&images, text_format("--image3=kind=%s,sm=%s,file=%s", is_ptx ? "ptx" : "elf",
                                          is_ptx ? target->arch : target->code, files.items[i]));
     }
@@ -211,7 +216,8 @@ static const char *render_cuda_source(struct clang_build *build, const struct un
     return clang_add_module_rename(build, unnamed, unit->source, object, unit->destination);
 }
 
-static const char *render_plain_source(struct clang_build *build, const struct unit *unit, bool is_c)
+static const char *render_plain_source(struct clang_build *build, const struct unit *unit,
+                                       bool is_c)
 {
     bool offloads = intent_find(&build->intent, "openmp-offload") != NULL;
     struct step *step = clang_add_step(build, offloads ? STEP_WHOLE : STEP_HOST_COMPILE,
@@ -242,16 +248,18 @@ static void render_sources(struct clang_build *build, bool are_joined)
         if (!term_is_source(term))
             continue;
         /* A comma would end the name in fatbinary's arguments. */
-        const char *stem = path_join(build->plan->folder, text_replace(path_base(term->value), ",", "_"));
+        const char *stem =
+            path_join(build->plan->folder, text_replace(path_base(term->value), ",", "_"));
         struct unit unit = {.source = term->value, .stem = stem};
         for (unsigned number = 2; !strset_add(&stems, unit.stem); number++)
             unit.stem = text_format("%s.%u", stem, number);
         if (!are_joined)
             unit.destination = intent_output(&build->intent, unit.source);
 
-        const char *object = text_equal(term->name, "cuda-source")
-                                 ? render_cuda_source(build, &unit)
-                                 : render_plain_source(build, &unit, text_equal(term->name, "c-source"));
+        const char *object =
+            text_equal(term->name, "cuda-source")
+                ? render_cuda_source(build, &unit)
+                : render_plain_source(build, &unit, text_equal(term->name, "c-source"));
         if (are_joined)
             *term = (struct term){"object", object, term->origin};
     }
@@ -269,6 +277,9 @@ void clang_render(const struct backend *backend, struct plan *plan)
     };
     if (build.host_compiler == NULL)
         build.host_compiler = backend->path;
+    /* Line tables would take the place of the full debugging information. */
+    if (intent_is(&build.intent, "device-debug", "true"))
+        intent_remove(&build.intent, "line-info");
     if (intent_find(&build.intent, "cuda-source") != NULL)
         clang_add_host_library(&build, &build.host_library);
     build.targets = targets_resolve(&build.intent, backend->toolkit, &build.facts, &plan->preamble);

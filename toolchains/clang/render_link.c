@@ -42,8 +42,8 @@ static void add_toolkit_libraries(const struct clang_build *build, struct strvec
 /* `arch` is "sm_80", or "compute_80" to list the modules and leave the link to the GPU's driver. */
 static struct step *render_nvlink(struct clang_build *build, const char *arch, const char *modules)
 {
-    struct step *step = clang_add_step(build, STEP_DEVICE_LINK,
-                                       toolkit_program(build->backend->toolkit, "nvlink"));
+    struct step *step =
+        clang_add_step(build, STEP_DEVICE_LINK, toolkit_program(build->backend->toolkit, "nvlink"));
     step->arch = arch;
     push_all(&step->argv, STRVEC("-m64", text_format("--arch=%s", arch)));
     if (modules != NULL) {
@@ -70,7 +70,8 @@ static void render_linked_fatbin(struct clang_build *build, const char *modules,
     struct strvec images = {0};
     for (size_t i = 0; i < build->targets.count; i++) {
         const char *code = build->targets.items[i].code;
-        const char *cubin = code == NULL ? NULL : temporary(build, text_format("dlink.sm_%s.cubin", code));
+        const char *cubin =
+            code == NULL ? NULL : temporary(build, text_format("dlink.sm_%s.cubin", code));
         if (cubin == NULL || strvec_contains(&cubins, cubin))
             continue;
         struct step *step =
@@ -81,7 +82,8 @@ static void render_linked_fatbin(struct clang_build *build, const char *modules,
         strvec_push(&images, text_format("--image3=kind=elf,sm=%s,file=%s", code, cubin));
     }
     if (cubins.count == 0)
-        (void)render_nvlink(build, text_format("compute_%s", build->targets.items[0].arch), modules);
+        (void)render_nvlink(build, text_format("compute_%s", build->targets.items[0].arch),
+                            modules);
 
     struct step *step =
         clang_add_step(build, STEP_FATBIN, toolkit_program(build->backend->toolkit, "fatbinary"));
@@ -152,8 +154,9 @@ void clang_render_link(struct clang_build *build)
         push_all(&step->argv, STRVEC("-lcudart_static", "-lrt", "-lpthread", "-ldl"));
     else if (intent_is(intent, "runtime", "shared"))
         strvec_push(&step->argv, "-lcudart");
-    push_all(&step->argv, STRVEC("-Wl,--end-group", "-o",
-                                 translation_output(build->plan, step, intent_output(intent, NULL))));
+    push_all(&step->argv,
+             STRVEC("-Wl,--end-group", "-o",
+                    translation_output(build->plan, step, intent_output(intent, NULL))));
 }
 
 void clang_render_archive(struct clang_build *build)
@@ -162,8 +165,8 @@ void clang_render_archive(struct clang_build *build)
     struct step *step = clang_add_step(build, STEP_LINK, archiver == NULL ? "ar" : archiver);
     step->tool = "ar";
     /* Staged, since ar would add to what is there. */
-    push_all(&step->argv,
-             STRVEC("cr", translation_output(build->plan, step, intent_output(&build->intent, NULL))));
+    push_all(&step->argv, STRVEC("cr", translation_output(build->plan, step,
+                                                          intent_output(&build->intent, NULL))));
     step->uncached = true;
     clang_spell(build, IN_ARCHIVE, &step->argv);
     depend_on_objects(build, step);

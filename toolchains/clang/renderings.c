@@ -8,7 +8,8 @@
 #define HOST_TOOLS (HOST_SIDE | IN_LINK)
 #define SHARED_FLAG(pattern) SPELL("host-flag=" pattern, IN_DEVICE | HOST_TOOLS, "%")
 #define GCC_FLAG(pattern)                                                                          \
-    NEARLY("host-flag=" pattern, IN_PLAIN | IN_LINK, "%", "only gcc has it, so CUDA sources lack it")
+    NEARLY("host-flag=" pattern, IN_PLAIN | IN_LINK, "%",                                          \
+           "only gcc has it, so CUDA sources lack it")
 #define ROUGH "the last bits can differ from nvcc's approximation"
 
 static const struct rendering rows[] = {
@@ -20,7 +21,8 @@ static const struct rendering rows[] = {
     SPELL("goal=device-link", BY_CODE, "nvlink, fatbinary, the toolkit's link stub"),
     SPELL("goal=archive", BY_CODE, "ar"),
     SPELL("goal=preprocess", BY_CODE, "--cuda-device-only -E"),
-    SPELL("goal=dependencies", BY_CODE, "clang -M or -MM on the host side and for each architecture"),
+    SPELL("goal=dependencies", BY_CODE,
+          "clang -M or -MM on the host side and for each architecture"),
     REFUSE("goal=assembly", "only its own options can ask for host assembly"),
     SPELL("goal=version", BY_CODE, "answered by cudacc"),
     SPELL("goal=help", BY_CODE, "answered by cudacc"),

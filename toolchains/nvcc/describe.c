@@ -126,7 +126,8 @@ static void state_all_host_flags(const struct request *request, struct intent *i
         const char *last = words.count == 0 ? "" : words.items[words.count - 1];
         bool awaits_value = false;
         for (size_t i = 0; i < COUNT_OF(host_rows); i++)
-            awaits_value |= host_rows[i].form != OPTION_FLAG && text_equal(last, host_rows[i].long_name);
+            awaits_value |=
+                host_rows[i].form != OPTION_FLAG && text_equal(last, host_rows[i].long_name);
         if (!awaits_value) {
             state_host_flags(intent, &words, origin);
             words.count = 0;
@@ -217,7 +218,8 @@ static void state_input(struct intent *intent, const char *path, const char *lan
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct strvec names = strvec_split(kinds[i][0], " ");
         if (strvec_contains(&names, key)) {
-            intent_state(intent, text_equal(path, "-") ? "piped-source+=%" : kinds[i][1], path, path);
+            intent_state(intent, text_equal(path, "-") ? "piped-source+=%" : kinds[i][1], path,
+                         path);
             return;
         }
     }
@@ -269,8 +271,9 @@ static void refuse_unread_arguments(const struct request *request, struct intent
             if (access(each->values.items[j], R_OK) != 0)
                 intent_refuse(intent, strvec_join(&each->words, " "), strerror(errno));
     }
-    intent_refuse(intent, strvec_join(&request->args, " "),
-                  "a value is missing or wrong, a quote is open, or an options file is no plain file");
+    intent_refuse(
+        intent, strvec_join(&request->args, " "),
+        "a value is missing or wrong, a quote is open, or an options file is no plain file");
 }
 
 void nvcc_describe(const struct request *request, struct intent *intent)

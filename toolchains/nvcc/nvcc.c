@@ -5,6 +5,7 @@
 #include "path.h"
 #include "translation.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool plain_command(const struct request *request, const struct backend *backend,
@@ -59,7 +60,8 @@ static struct strvec find(const struct backend_query *query, bool all)
     /* An nvcc brings its own toolkit, so a toolkit that was named leaves no choice. */
     if (query->cuda_path != NULL) {
         const struct toolkit *toolkit = toolkit_at(query->cuda_path);
-        discovery_add(&paths, path_join(toolkit == NULL ? query->cuda_path : toolkit->root, "bin/nvcc"));
+        discovery_add(&paths,
+                      path_join(toolkit == NULL ? query->cuda_path : toolkit->root, "bin/nvcc"));
         return paths;
     }
     discovery_add_on_path(&paths, "nvcc", all);
@@ -88,6 +90,13 @@ static const char *equip(const struct request *request, const struct backend_que
         backend->path = path_real(backend->path);
     if (backend->intent == NULL)
         return NULL;
+
+    /* Only nvcc's own dialect has these among its arguments. */
+    struct strvec variables = STRVEC("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS");
+    for (size_t i = 0; i < variables.count; i++) {
+        const char *flags = getenv(variables.items[i]);
+        strvec_push(&backend->key_words, flags == NULL ? "" : flags);
+    }
 
     const char *named = intent_value(backend->intent, "toolkit");
     bool is_free = query->cuda_path == NULL && strchr(query->backend, '/') == NULL;

@@ -44,11 +44,13 @@ static void add_targets(const struct intent *intent, struct strvec *argv)
         if (parts.count == 1)
             strvec_push(argv, text_format("-arch=%s", arch));
         else if (one_image)
-            strvec_push_unique(argv, text_format("-gencode=arch=compute_%s,code=sm_%s", arch, arch));
+            strvec_push_unique(argv,
+                               text_format("-gencode=arch=compute_%s,code=sm_%s", arch, arch));
         else if (text_equal(parts.items[1], "ptx"))
             strvec_push(argv, text_format("-gencode=arch=compute_%s,code=compute_%s", arch, arch));
         else
-            strvec_push(argv, text_format("-gencode=arch=compute_%s,code=sm_%s", arch, parts.items[1]));
+            strvec_push(argv,
+                        text_format("-gencode=arch=compute_%s,code=sm_%s", arch, parts.items[1]));
     }
 }
 
@@ -69,8 +71,8 @@ static void add_link_input(const struct intent *intent, const struct term *term,
     if ((text_ends(word, ".o") && !is_library) || (is_known && !order_matters))
         strvec_push(argv, word);
     else
-        rendering_spell_term(&nvcc_renderings, &(struct term){"linker-flag", word, NULL}, IN_LINK, 0,
-                             argv);
+        rendering_spell_term(&nvcc_renderings, &(struct term){"linker-flag", word, NULL}, IN_LINK,
+                             0, argv);
 }
 
 static void add_dependency_flags(const struct intent *intent, struct strvec *argv)

@@ -42,7 +42,8 @@ static void state_targets(struct intent *intent)
         intent_state(intent, "target+=native", NULL, NULL);
 }
 
-/* -g alone turns optimisation off and debugs both sides; with -O1 or more, the device gets lines. */
+/* -g alone turns optimisation off and debugs both sides; with -O1 or more, the device gets lines.
+ */
 static void state_debugging(struct intent *intent)
 {
     const struct term *debug = intent_find(intent, "full-debug");
@@ -51,7 +52,8 @@ static void state_debugging(struct intent *intent)
     const char *origin = debug->origin;
     intent_remove(intent, "full-debug");
     intent_state(intent, "host-opt?=0 device-opt?=0", NULL, origin);
-    intent_state(intent, intent_is(intent, "host-opt", "0") ? "device-debug?=true" : "line-info?=true",
+    intent_state(intent,
+                 intent_is(intent, "host-opt", "0") ? "device-debug?=true" : "line-info?=true",
                  NULL, origin);
 }
 

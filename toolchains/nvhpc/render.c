@@ -14,7 +14,8 @@ void nvhpc_check(struct intent *intent)
 {
     const struct term *deps = intent_find(intent, "deps");
     if (deps != NULL && intent_is(intent, "goal", "link"))
-        intent_refuse(intent, deps->origin, "it is translated only for a compile that does not link");
+        intent_refuse(intent, deps->origin,
+                      "it is translated only for a compile that does not link");
 }
 
 static void push_all(struct strvec *argv, struct strvec words)
@@ -35,7 +36,9 @@ static void add_targets(const struct backend *backend, const struct intent *inte
     }
     /* Left to itself it would compile for this machine's GPUs, unlike the others. */
     if (words.count == 0 && backend->toolkit != NULL)
-        strvec_push(&words, text_format("cc%s", toolkit_facts(backend->toolkit, backend->cache_dir).default_arch));
+        strvec_push(
+            &words,
+            text_format("cc%s", toolkit_facts(backend->toolkit, backend->cache_dir).default_arch));
     else if (words.count == 0)
         strvec_push(&words, "ccall-major");
 
@@ -99,12 +102,15 @@ static void add_outputs(const struct intent *intent, const struct plan *plan, st
             target = lists ? path_with_suffix(path_base(step->source), ".o")
                            : plan_relocate(plan->base_dir, output);
         if (file == NULL)
-            file = lists ? intent_value(intent, "output") : intent_dependency_file(intent, step->source);
-        push_all(&step->argv, STRVEC(lists ? (all ? "-M" : "-MM") : (all ? "-MD" : "-MMD"), "-MT", target));
+            file = lists ? intent_value(intent, "output")
+                         : intent_dependency_file(intent, step->source);
+        push_all(&step->argv,
+                 STRVEC(lists ? (all ? "-M" : "-MM") : (all ? "-MD" : "-MMD"), "-MT", target));
         if (file != NULL)
             push_all(&step->argv, STRVEC("-MF", translation_output(plan, step, file)));
     }
-    if (!lists && (!intent_is(intent, "goal", "preprocess") || intent_find(intent, "output") != NULL))
+    if (!lists &&
+        (!intent_is(intent, "goal", "preprocess") || intent_find(intent, "output") != NULL))
         push_all(&step->argv, STRVEC("-o", translation_output(plan, step, output)));
 }
 
@@ -126,7 +132,8 @@ static void add_command(const struct backend *backend, const struct intent *inte
     push_all(&step->argv, STRVEC("-Mnoflushz", "-Mnodaz"));
     add_outputs(intent, plan, step);
     if (links)
-        step->kind = source == NULL || intent_find(intent, "verbose") != NULL ? STEP_LINK : STEP_WHOLE;
+        step->kind =
+            source == NULL || intent_find(intent, "verbose") != NULL ? STEP_LINK : STEP_WHOLE;
 }
 
 /* The intent with no other source than the one at `index`. */
@@ -152,7 +159,8 @@ void nvhpc_render(const struct backend *backend, struct plan *plan)
         if (!term_is_source(term))
             continue;
         last_source = term->value;
-        if (text_equal(term->name, "cuda-source") && !text_equal(path_base(term->value), CMAKE_PROBE))
+        if (text_equal(term->name, "cuda-source") &&
+            !text_equal(path_base(term->value), CMAKE_PROBE))
             buffer_format(&plan->preamble,
                           "cudacc: warning: %s is compiled by nvc++, which does not define "
                           "__CUDA_ARCH__: code that tests it takes the host's branch on the GPU\n",

@@ -57,7 +57,8 @@ static const struct rendering rows[] = {
     AS("pre-include", "-include %"),
     AS("std", "-std=%"),
     AS("exceptions=false", "-fno-exceptions"),
-    NEARLY("template-depth", IN_ANY, "-Wc,--pending_instantiations=%", "the limits count differently"),
+    NEARLY("template-depth", IN_ANY, "-Wc,--pending_instantiations=%",
+           "the limits count differently"),
     NEARLY("template-backtrace", 0, "", OWN_WARNINGS),
     IMPLIED("extended-lambda"),
     IMPLIED("relaxed-constexpr"),
@@ -115,8 +116,8 @@ static const struct rendering rows[] = {
     IMPLIED("front-end-flag=--display_error_number"),
     REFUSE("front-end-flag", "nvc++ has a front end of its own"),
 
-    NEARLY("host-compiler", BY_CODE, "--gcc-toolchain=",
-           "nvc++ compiles the host side, with that compiler's C++ library"),
+    NEARLY("host-compiler", BY_CODE,
+           "--gcc-toolchain=", "nvc++ compiles the host side, with that compiler's C++ library"),
     /* nvc++ stops at a switch that it does not know. */
     REFUSE("host-flag", "nvc++ is not known to take this flag of gcc's"),
     HOST_FLAG("-fPIC"),

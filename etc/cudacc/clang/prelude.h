@@ -4,6 +4,16 @@
 #define __CUDACC_PRELUDE_H__
 #pragma clang system_header
 
+/* CUDA 13 can include <new> before clang has declared what the device's new and delete call.
+ * The declarations must follow these headers, with which clang's own begins. */
+#include <__clang_cuda_math_forward_declares.h>
+#define __CUDACC__
+#include <cstdlib>
+#include <stdlib.h>
+#undef __CUDACC__
+extern "C" __attribute__((device, nothrow, malloc)) void *malloc(__SIZE_TYPE__);
+extern "C" __attribute__((device, nothrow)) void free(void *);
+
 /* Unlike nvcc, clang includes cuda.h, whose parameters and fields have names that builds define. */
 #pragma push_macro("N")
 #pragma push_macro("Width")
@@ -18,6 +28,13 @@
 #pragma pop_macro("Height")
 #pragma pop_macro("Width")
 #pragma pop_macro("N")
+
+/* nvcc includes these in every source. */
+#include <assert.h>
+#include <math.h>
+#include <new>
+#include <stdio.h>
+#include <time.h>
 
 /* Code asks for __NVCC__ to learn whether it is CUDA. Thrust, CUB and libcu++ choose their
  * workarounds by compiler, so they look first. */

@@ -1,5 +1,5 @@
-/* Before release 21, clang's __reduce_add_sync and its kin take the mask for the value and the value
- * for the mask. Cooperative groups and CUB call them. */
+/* Before release 21, clang's __reduce_add_sync and its kin take the mask for the value and the
+ * value for the mask. Cooperative groups and CUB call them. */
 #define __nvvm_redux_sync_add(...) __nvvm_redux_sync_add(__value, __mask)
 #define __nvvm_redux_sync_min(...) __nvvm_redux_sync_min(__value, __mask)
 #define __nvvm_redux_sync_max(...) __nvvm_redux_sync_max(__value, __mask)
