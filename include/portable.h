@@ -11,7 +11,7 @@ struct portable_tool {
     struct strvec env;   /* that it needs to find the others */
 };
 
-/* A guess from the size of its inputs; negative when the tool is not one that is ever sent. */
+/* A guess from its inputs; negative when the tool is not one that is ever sent. */
 double portable_guess_seconds(const struct step *step);
 /* False when it would look at the sources, the working folder or the environment. */
 bool portable_is_self_contained(const struct step *step);

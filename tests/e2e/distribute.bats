@@ -49,12 +49,15 @@ has_served() {
   cmp sent.ptx k.ptx
 }
 
-@test "distcc: short steps stay here" {
+@test "distcc: short steps stay here, but a template may not be short" {
   use_distccd
   write_kernel k.cu
   unset CUDACC_DISTRIBUTE_MIN_SECONDS
   traced "$CUDACC" -cubin k.cu
   [ "$(started distcc)" = 0 ]
+  echo 'template <int N> __global__ void k() {} template __global__ void k<1>();' >other.cu
+  traced "$CUDACC" -cubin other.cu
+  [ "$(started cicc) $(started ptxas)" = "0 1" ]
 }
 
 @test "distcc: steps that look at the sources or the working folder stay here" {

@@ -12,6 +12,8 @@
 
 #define LIBDEVICE_VARIABLE "NVVMIR_LIBRARY_DIR"
 #define LIBDEVICE "libdevice.10.bc"
+#define PLAIN_SOURCE_BYTES 30000
+#define EXPANDING_SECONDS 2.0
 
 static const struct device_tool {
     const char *name;
@@ -40,6 +42,24 @@ static const struct device_tool *find_tool(const char *name)
     return NULL;
 }
 
+/* A few lines of templates or unrolled loops can take cicc minutes, which no size shows. */
+static bool may_expand(const char *path)
+{
+    /* The runtime's header comes from the command line, ahead of the user's own text. */
+    static const char *const returns[] = {"\"<command-line>\" 2\n", "\"<built-in>\" 2\n"};
+    struct arena_block *mark = arena_mark();
+    struct buffer text = {0};
+    (void)file_read(path, FILE_READ_LIMIT, &text);
+    const char *own = buffer_text(&text);
+    for (size_t i = 0; i < COUNT_OF(returns); i++)
+        for (const char *next = own; (next = strstr(next, returns[i])) != NULL;)
+            own = ++next;
+    const bool expands = strlen(own) > PLAIN_SOURCE_BYTES || strstr(own, "template") != NULL ||
+                         strstr(own, "unroll") != NULL;
+    arena_release(mark);
+    return expands;
+}
+
 double portable_guess_seconds(const struct step *step)
 {
     const struct device_tool *tool = find_tool(step->tool);
@@ -50,7 +70,11 @@ double portable_guess_seconds(const struct step *step)
     for (size_t i = 0; i < step->inputs.count; i++)
         if (stat(step->inputs.items[i], &status) == 0)
             bytes += (double)status.st_size;
-    return bytes > 0 ? bytes / tool->bytes_per_second : 0;
+    const double seconds = bytes > 0 ? bytes / tool->bytes_per_second : 0;
+    for (size_t i = 0; seconds < EXPANDING_SECONDS && i < step->inputs.count; i++)
+        if (text_ends(step->inputs.items[i], ".ii") && may_expand(step->inputs.items[i]))
+            return EXPANDING_SECONDS;
+    return seconds;
 }
 
 static bool has_tuning_variable(const char *const *settings)
