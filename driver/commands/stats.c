@@ -108,8 +108,8 @@ static void print_rates(const struct counts *counts)
                  counts->calls[CALL_MISS]);
     for (enum step_kind kind = 0; kind < STEP_KIND_COUNT; kind++) {
         const uint64_t *origins = counts->steps[kind];
-        /* These two are never looked up. */
-        if (kind != STEP_LINK && kind != STEP_PREPROCESS && sum(origins, STEP_ORIGIN_COUNT) > 0)
+        /* A link is never looked up. */
+        if (kind != STEP_LINK && sum(origins, STEP_ORIGIN_COUNT) > 0)
             add_rate_row(&table, text_format("  %s", step_kind_name(kind)), step_hits(origins),
                          step_misses(origins));
     }
