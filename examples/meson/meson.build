@@ -2,10 +2,8 @@
 #   meson setup build --native-file cudacc.ini
 project('saxpy', 'cpp', 'cuda')
 
-# The CUDA compiler links the runtime itself.
-headers = dependency('cuda').partial_dependency(compile_args: true, includes: true)
 flags = ['-arch=sm_80']
 executable('saxpy', '../src/main.cpp', '../src/fill.cu', '../src/saxpy.cu', '../src/arithmetic.cu',
   cuda_args: flags + ['-rdc=true'],
   link_args: flags,
-  dependencies: headers)
+  dependencies: dependency('cuda', modules: ['cudart']))

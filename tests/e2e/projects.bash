@@ -82,7 +82,10 @@ check_meson() {
   use_toolkit "$1"
   copy_examples
   PATH=$BUILD/bin:$PATH
-  CUDA_PATH=$(toolkit_root "$1") meson setup build meson --native-file meson/cudacc.ini
+  CUDA_HOME=$(toolkit_root "$1")
+  # Meson links the shared runtime, which the loader may not know where to find.
+  export CUDA_HOME CUDA_PATH=$CUDA_HOME LD_LIBRARY_PATH=$CUDA_HOME/lib
+  meson setup build meson --native-file meson/cudacc.ini
   check_rebuild build/saxpy ninja -C build clean -- ninja -C build
 }
 
