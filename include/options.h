@@ -4,6 +4,9 @@
 
 #include "text.h"
 
+/* Just past the last item, also when there is none and `items` is NULL. */
+#define END_OF(items, count) ((count) == 0 ? (items) : (items) + (count))
+
 enum option_form {
     OPTION_FLAG,  /* no value */
     OPTION_VALUE, /* one value */

@@ -62,7 +62,7 @@ static const char *cell(const struct option *option, const struct rendering_tabl
     intent_state(&intent, option->means, PLACEHOLDER, NULL);
     if (intent_is(&intent, "stop", "dependencies"))
         intent_remove(&intent, "deps");
-    for (struct term *term = intent.terms; term < intent.terms + intent.count; term++) {
+    for (struct term *term = intent.terms; term != END_OF(intent.terms, intent.count); term++) {
         for (size_t i = 0; i < COUNT_OF(private_terms); i++)
             if (text_equal(term->name, private_terms[i][0]))
                 term->name = private_terms[i][1];

@@ -14,7 +14,8 @@ static bool is_turned_on(const struct intent *intent, const char *on, const char
                          const char *arch)
 {
     bool result = true;
-    for (const struct term *term = intent->terms; term < intent->terms + intent->count; term++)
+    for (const struct term *term = intent->terms; term != END_OF(intent->terms, intent->count);
+         term++)
         if ((text_equal(term->name, on) || text_equal(term->name, off)) &&
             (text_equal(term->value, arch) || text_equal(term->value, "all")))
             result = text_equal(term->name, on);

@@ -191,7 +191,7 @@ const char *clang_plan(const struct request *request, const struct backend *back
                 replace_with_job(plan, &plan->steps[i]);
     }
     clang_merge_dependencies(plan);
-    for (struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
+    for (struct step *step = plan->steps; step != END_OF(plan->steps, plan->count); step++) {
         if (is_cc1(&step->argv))
             clang_generalise_step(plan, step);
         for (size_t i = 0; i < step->output_count; i++)

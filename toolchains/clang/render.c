@@ -25,7 +25,8 @@ void clang_check(struct intent *intent)
         intent_refuse(intent, host->origin, "there is no such program");
 
     struct strvec device_goals = STRVEC("ptx", "cubin", "fatbin");
-    for (const struct term *term = intent->terms; term < intent->terms + intent->count; term++)
+    for (const struct term *term = intent->terms; term != END_OF(intent->terms, intent->count);
+         term++)
         if (strvec_contains(&device_goals, intent_value(intent, "goal")) && term_is_source(term) &&
             !text_equal(term->name, "cuda-source"))
             intent_refuse(intent, term->value, "only a CUDA source has device code");

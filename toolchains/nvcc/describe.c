@@ -108,7 +108,8 @@ static void state_all_host_flags(const struct request *request, struct intent *i
                     arguments_last(list, "--forward-unknown-opts") != NULL;
     bool forwards_to_linker = arguments_last(list, "--forward-unknown-to-host-linker") != NULL;
     struct strvec words = {0};
-    for (const struct argument *each = list->items; each < list->items + list->count; each++) {
+    for (const struct argument *each = list->items; each != END_OF(list->items, list->count);
+         each++) {
         const char *origin = strvec_join(&each->words, " ");
         if (each->is_input)
             continue;
@@ -279,18 +280,18 @@ static void refuse_unread_arguments(const struct request *request, struct intent
 void nvcc_describe(const struct request *request, struct intent *intent)
 {
     const struct argument_list *list = &request->arguments;
-    const struct argument *end = list->items + list->count;
+    const struct argument *end = END_OF(list->items, list->count);
     intent_state(intent, DEFAULTS, NULL, NULL);
     if (getenv("NVCC_CCBIN") != NULL)
         intent_state(intent, "host-compiler=%", getenv("NVCC_CCBIN"), "NVCC_CCBIN");
 
     state_all_host_flags(request, intent);
-    for (const struct argument *each = list->items; each < end; each++)
+    for (const struct argument *each = list->items; each != end; each++)
         if (each->is_input)
             state_input(intent, each->values.items[0], arguments_value(list, "--x"),
                         arguments_last(list, "--run") != NULL);
     for (unsigned rank = 0; rank < 2; rank++)
-        for (const struct argument *each = list->items; each < end; each++)
+        for (const struct argument *each = list->items; each != end; each++)
             if (each->option != NULL && link_rank(each) == rank)
                 state_option(intent, each);
 

@@ -112,7 +112,8 @@ void nvcc_render(const struct backend *backend, struct plan *plan)
     add_dependency_flags(&intent, argv);
 
     bool links = intent_is(&intent, "goal", "link");
-    for (const struct term *term = intent.terms; term < intent.terms + intent.count; term++) {
+    for (const struct term *term = intent.terms; term != END_OF(intent.terms, intent.count);
+         term++) {
         if (!text_equal(term->name, "object") && !text_equal(term->name, "library"))
             rendering_spell_term(&nvcc_renderings, term, links ? IN_LINK : IN_COMPILE, 0, argv);
         else if (links)

@@ -11,7 +11,8 @@
 static struct argument_list with_gpu_lists_split(const struct argument_list *typed)
 {
     struct argument_list list = {0};
-    for (const struct argument *each = typed->items; each < typed->items + typed->count; each++) {
+    for (const struct argument *each = typed->items; each != END_OF(typed->items, typed->count);
+         each++) {
         const char *items = text_after(each->words.items[0], "-gpu=");
         if (items == NULL) {
             *arguments_add(&list) = *each;
@@ -65,7 +66,7 @@ void nvhpc_describe(const struct request *request, struct intent *intent)
     gnu_describe(&split, intent);
 
     bool is_cuda = intent_find(intent, "cuda") != NULL;
-    for (struct term *term = intent->terms; term < intent->terms + intent->count; term++)
+    for (struct term *term = intent->terms; term != END_OF(intent->terms, intent->count); term++)
         if (text_equal(term->name, "cxx-source") || text_equal(term->name, "c-source"))
             term->name = is_cuda ? "cuda-source" : "cxx-source";
     state_targets(intent);
