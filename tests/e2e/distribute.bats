@@ -90,6 +90,7 @@ has_served() {
   DISTCC_HOSTS=127.0.0.1:$(free_port) taskset -c "$(taskset -cp $$ | grep -oE '[0-9]+$')" \
     strace -f --seccomp-bpf -qq -o calls -e trace=execve,exit_group -e signal=none "$CUDACC" \
     -fatbin k.cu --threads 2 -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90
+  # shellcheck disable=SC2016 # awk's fields
   run -0 awk '/execve\("[^"]*\/cicc"/ { running[$1]; if (++now > most) most = now }
     /exit_group/ && $1 in running { now-- } END { print most }' calls
   [ "$output" = 1 ]

@@ -28,7 +28,7 @@ build_example() {
   as ci "$CUDACC" -c k.cu -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90
   as ci "$CUDACC" flush
   as dev write_kernel k.cu
-  as dev traced "$CUDACC" -c k.cu -gencode arch=compute_90,code=sm_90
+  as dev traced "$CUDACC" --threads 4 -c k.cu -gencode arch=compute_90,code=sm_90
   [ "$(device_tools_started)" = 0 ]
   as dev "$NVCC" -c k.cu -gencode arch=compute_90,code=sm_90 -o plain.o
   as dev same_code k.o plain.o

@@ -74,13 +74,13 @@ cmake_example() {
 }
 
 @test "a long queue is sent on several connections" {
-  port=$(free_port)
-  export CUDACC_REMOTE=redis://127.0.0.1:$port
+  later=$(free_port)
+  export CUDACC_REMOTE=redis://127.0.0.1:$later
   as ci write_kernel k.cu
   as ci "$CUDACC" -c k.cu -arch=all-major
-  WANTED_PORT=$port start_redis
+  WANTED_PORT=$later start_redis
   as ci "$CUDACC" flush
-  [ "$(redis-cli -p "$port" info stats | grep -oP 'total_connections_received:\K[0-9]+')" -gt 3 ]
+  [ "$(redis-cli -p "$later" info stats | grep -oP 'total_connections_received:\K[0-9]+')" -gt 3 ]
   as dev write_kernel k.cu
   as dev traced "$CUDACC" -c k.cu -arch=all-major
   [ "$(started)" = 1 ]

@@ -49,6 +49,8 @@ static int tear_down(void **state)
 /* Returns the worker's problem. The reply is left in "reply". */
 static const char *serve_written(void)
 {
+    /* The worker empties its environment, where cmocka finds its own settings. */
+    const struct strvec saved = strvec_from((const char *const *)environ);
     setenv("TMPDIR", at("tmp"), 1);
     setenv("HOME", at("home"), 1);
     setenv(WORKER_TOOLKITS_VARIABLE, at("toolkit"), 1);
@@ -57,7 +59,9 @@ static const char *serve_written(void)
     const char *problem = distribute_serve(from, to);
     close(from);
     close(to);
-    setenv("TMPDIR", path_folder(top), 1);
+    clearenv();
+    for (size_t i = 0; i < saved.count; i++)
+        putenv(text_format("%s", saved.items[i]));
     struct strvec left = {0};
     assert_true(file_list_folder(at("tmp"), &left));
     assert_int_equal(left.count, 0);
