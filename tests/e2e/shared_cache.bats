@@ -25,7 +25,8 @@ build_example() {
   start_nginx
   export CUDACC_REMOTE=http://127.0.0.1:$PORT/team/cache
   as ci write_kernel k.cu
-  as ci "$CUDACC" -c k.cu -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90
+  as ci "$CUDACC" --threads 4 -c k.cu -gencode arch=compute_80,code=sm_80 \
+    -gencode arch=compute_90,code=sm_90
   as ci "$CUDACC" flush
   as dev write_kernel k.cu
   as dev traced "$CUDACC" --threads 4 -c k.cu -gencode arch=compute_90,code=sm_90
