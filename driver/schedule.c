@@ -13,8 +13,8 @@
 #include <poll.h>
 
 enum {
-    SLOT_POLL_MILLISECONDS = 10,
-    IDLE_POLL_MILLISECONDS = 200,
+    SLOT_POLL_MILLISECONDS = 25,
+    IDLE_POLL_MILLISECONDS = 500,
     LONG_STEP_SECONDS = 60,
 };
 
@@ -144,7 +144,7 @@ static size_t next_guess(struct schedule *schedule)
             continue;
         schedule->is_watching = true;
         schedule->tasks[i].mode = EXECUTE_GUESS;
-        if (guess_is_worthwhile(run, i) && comes_first(schedule, i, best))
+        if (comes_first(schedule, i, best) && guess_is_worthwhile(run, i))
             best = i;
     }
     return best;

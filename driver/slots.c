@@ -35,12 +35,17 @@ static unsigned count_cores(void)
     return usable < 1 ? 1 : usable > UCHAR_MAX ? UCHAR_MAX : (unsigned)usable;
 }
 
-static bool has_idle_core_and_memory(const struct slots *slots)
+static bool has_idle_core(const struct slots *slots)
 {
     const double runnable_besides_us = kernel_number("/proc/loadavg", "", 3, INT_MAX) - 1;
+    return runnable_besides_us < slots->cores;
+}
+
+static bool has_free_memory(void)
+{
     const double group_free = kernel_number("/sys/fs/cgroup/memory.max", "", 0, (double)LONG_MAX) -
                               kernel_number("/sys/fs/cgroup/memory.stat", "anon ", 1, 0);
-    return runnable_besides_us < slots->cores && group_free / 1024 > STEP_MEMORY_KIB &&
+    return group_free / 1024 > STEP_MEMORY_KIB &&
            kernel_number("/proc/meminfo", "MemAvailable:", 1, 0) > STEP_MEMORY_KIB;
 }
 
@@ -105,6 +110,15 @@ size_t slots_count(const struct slots *slots)
     return 1 + slots->held.size;
 }
 
+/* The cheapest question first, since a busy machine asks it again and again. */
+static bool take_idle_core(struct slots *slots, size_t wanted)
+{
+    if (lock_cores(slots, wanted) && has_idle_core(slots) && has_free_memory())
+        return true;
+    slots_keep(slots, slots_count(slots));
+    return false;
+}
+
 bool slots_take(struct slots *slots)
 {
     char token = '+';
@@ -112,8 +126,7 @@ bool slots_take(struct slots *slots)
     if (wanted > slots->limit)
         return false;
     if (slots->jobserver >= 0 ? read(slots->jobserver, &token, 1) != 1
-                              : !slots->is_explicit &&
-                                    !(has_idle_core_and_memory(slots) && lock_cores(slots, wanted)))
+                              : !slots->is_explicit && !take_idle_core(slots, wanted))
         return false;
     (void)lock_cores(slots, wanted);
     buffer_append(&slots->held, &token, 1);

@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 enum {
-    POLL_MILLISECONDS = 100,
+    POLL_MILLISECONDS = 250,
     SHELL_SIGNAL_BASE = 128,
     SHELL_TIMED_OUT = 124,
     SHELL_NOT_FOUND = 127,
