@@ -77,33 +77,33 @@ enum fidelity {
  * longest pattern apply. A term that matches no row is refused. */
 struct rendering {
     const char *pattern; /* "name", "name=value" or "name=prefix*" */
-    unsigned places;
-    const char *words; /* space-separated; % is the value */
+    const char *words;   /* space-separated; % is the value */
+    const char *why;     /* unless EXACT */
     enum fidelity fidelity;
-    const char *why; /* unless EXACT */
-    unsigned since;  /* the first major version of the compiler that takes the words */
+    unsigned places;
+    unsigned since; /* the first major version of the compiler that takes the words */
 };
 
 /* Rows. Those with one pattern must be next to each other. */
 #define SPELL(pattern, places, words)                                                              \
     {                                                                                              \
-        pattern, places, words, EXACT, NULL, 0                                                     \
+        pattern, words, NULL, EXACT, places, 0                                                     \
     }
 #define SPELL_SINCE(version, pattern, places, words)                                               \
     {                                                                                              \
-        pattern, places, words, EXACT, NULL, version                                               \
+        pattern, words, NULL, EXACT, places, version                                               \
     }
 #define NEARLY(pattern, places, words, why)                                                        \
     {                                                                                              \
-        pattern, places, words, APPROXIMATE, why, 0                                                \
+        pattern, words, why, APPROXIMATE, places, 0                                                \
     }
 #define IMPLIED(pattern)                                                                           \
     {                                                                                              \
-        pattern, 0, "", EXACT, NULL, 0                                                             \
+        pattern, "", NULL, EXACT, 0, 0                                                             \
     }
 #define REFUSE(pattern, why)                                                                       \
     {                                                                                              \
-        pattern, 0, "", REFUSED, why, 0                                                            \
+        pattern, "", why, REFUSED, 0, 0                                                            \
     }
 
 struct rendering_table {

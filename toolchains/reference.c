@@ -105,10 +105,8 @@ static const char *option_names(const struct option *option)
 
 static void add_dialect(struct buffer *text, const struct toolchain *dialect)
 {
-    const struct toolchain *others[2] = {NULL, NULL};
-    for (size_t i = 0; toolchains[i] != NULL; i++)
-        if (toolchains[i] != dialect)
-            others[others[0] != NULL] = toolchains[i];
+    const struct toolchain *others[2] = {toolchains[dialect == toolchains[0] ? 1 : 0],
+                                         toolchains[dialect == toolchains[2] ? 1 : 2]};
     buffer_format(text, "### %s's options\n\n| Option | On %s | On %s |\n|---|---|---|\n",
                   dialect->name, others[0]->name, others[1]->name);
 

@@ -81,10 +81,10 @@ copy_toolkit() {
 @test "variables lead to a toolkit and to nvc++ when PATH does not" {
   need "$NVCC121"
   only_on_path
-  local variable nvcc121
-  nvcc121=$(readlink -f "$NVCC121")
+  local variable expected
+  expected=$(readlink -f "$NVCC121")
   for variable in CUDA_HOME CUDA_PATH CONDA_PREFIX; do
-    [ "$(export "$variable=$TOOLCHAINS/cuda121" && chosen -c k.cu)" = "$nvcc121" ]
+    [ "$(export "$variable=$TOOLCHAINS/cuda121" && chosen -c k.cu)" = "$expected" ]
   done
   mkdir -p sdk/compilers/bin
   ln -s "$STAND_IN" sdk/compilers/bin

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # `cudacc translate`, and the tables behind it.
+# shellcheck disable=SC2016 # text that must stay text
 
 load compilers
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Builds written for one compiler, carried out by another.
+# shellcheck disable=SC2016 # text that must stay text
 
 load compilers
 load projects
@@ -151,7 +152,6 @@ EOT
 }
 
 @test "macros mean the same on either compiler" {
-  # shellcheck disable=SC2016
   local macros=('-DLIST=1,2' '-DTEXT="a\n, $b `c` \"d\""' '-DPAIR(a,b)=b a')
   echo 'here LIST TEXT PAIR(x, y)' >k.cu
   clang++-22 --cuda-host-only -w -E "${macros[@]}" k.cu | grep ^here >expected

@@ -121,10 +121,10 @@ everything() {
 }
 
 @test "Thrust, CUB, half precision and cooperative groups" {
-  local clang nvcc
+  local clang toolkit
   for clang in clang++-19 clang++-22; do
-    for nvcc in "$NVCC" "$NVCC121"; do
-      use_pair $clang "$nvcc"
+    for toolkit in "$NVCC" "$NVCC121"; do
+      use_pair $clang "$toolkit"
       "$CUDACC" -arch="sm_$SM" --extended-lambda "$ROOT/tests/cases/sources/libraries.cu" -o program
       prints right program
     done

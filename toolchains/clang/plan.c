@@ -82,11 +82,11 @@ static const char *link_file(const struct plan *plan, struct step *step, struct 
                              const char *random)
 {
     size_t known = strvec_find(&names->random, random);
-    if (known == names->random.count) {
-        strvec_push(&names->stable, stable_name(plan, names, random));
+    if (known >= names->stable.count) {
+        const char *stable = stable_name(plan, names, random);
+        strvec_push(&names->stable, stable);
         strvec_push(&names->random, random);
-        step_add_output(step, names->stable.items[known], NULL);
-        return names->stable.items[known];
+        return step_add_output(step, stable, NULL)->path;
     }
     const char *path = names->stable.items[known];
     const struct step *producer = &plan->steps[plan_producer(plan, plan->count, path)];
