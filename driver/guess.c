@@ -14,7 +14,8 @@ bool guess_is_worthwhile(const struct run *run, size_t index)
 {
     const struct plan *plan = &run->plan;
     const struct step *step = &plan->steps[index];
-    if (run->job->store.dir == NULL || run->job->config.verify ||
+    /* A shared cache may well hold the step, and is slower to say so. */
+    if (run->job->store.dir == NULL || run->job->store.remote != NULL || run->job->config.verify ||
         run->job->config.distribute != NULL)
         return false;
     for (size_t i = 0; i < step->inputs.count; i++) {

@@ -81,7 +81,7 @@ setup() {
 
 @test "a build for one architecture reuses the steps of a build for two" {
   "$CUDACC" -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 -c k.cu
-  traced "$CUDACC" -gencode arch=compute_80,code=sm_80 -c k.cu
+  traced "$CUDACC" -gencode arch=compute_80,code=sm_80 -c k.cu -MD
   [ "$(started cicc) $(started ptxas)" = "0 0" ]
   "$NVCC" -gencode arch=compute_80,code=sm_80 -c k.cu -o plain.o
   same_code k.o plain.o

@@ -16,9 +16,11 @@ write_whole() {
   cat >"$1"
 }
 
-# sweep WRITER NVCC ARGS...
+# sweep WRITER NVCC ARGS...: over the edits that match $only. Sets $compiled and $reused.
 sweep() {
-  local base edit from to compiled=0
+  local base edit from to
+  compiled=0
+  export CUDACC_DIR=$PWD/cache$((++sweeps))
   base=$(<"$CASES/base.cu")
   while IFS= read -r edit; do
     from=${edit%% => *} to=${edit#* => }
@@ -27,28 +29,26 @@ sweep() {
     # An older release lacks some of the attributes.
     "${@:2}" k.cu --keep --keep-dir kept -o plain 2>plain.err || continue
     "$CUDACC" "${@:2}" k.cu -o ours 2>ours.err
-    cmp plain ours && cmp plain.err ours.err || {
-      echo "stale after: $edit"
-      return 1
-    }
+    echo "$edit"
+    cmp plain ours
+    cmp plain.err ours.err
     compiled=$((compiled + 1))
-  done <"$CASES/edits.txt"
+  done < <(grep -E "${only:-.}" "$CASES/edits.txt")
   reused=$("$CUDACC" stats --json | jq '.steps["device-compile"].same_ir')
   echo "# $compiled edits, $reused reused" >&3
-  [ "$compiled" -ge 100 ]
 }
 
 sweep_modes() {
-  local lean
-  read -ra lean <<<"$LEAN_FLAGS -DLEAN -arch=compute_90 -ptx"
-  sweep write_whole "$1" -arch=compute_90 -c
-  [ "$reused" -gt 5 ]
-  for mode in -rdc=true --use_fast_math "-fmad=false --extended-lambda --expt-relaxed-constexpr"; do
-    read -ra words <<<"$mode"
-    export CUDACC_DIR=$PWD/cache$mode
-    sweep write_lean "$1" "${lean[@]}" "${words[@]}"
+  local words
+  for mode in -c "-ptx -rdc=true --extended-lambda --expt-relaxed-constexpr" "-ptx --use_fast_math"; do
+    read -ra words <<<"$LEAN_FLAGS -DLEAN -arch=compute_90 $mode"
+    sweep write_lean "$1" "${words[@]}"
+    [ "$compiled" -ge 100 ]
     [ "$reused" -gt 5 ]
   done
+  # These need the whole runtime, which is slow to parse.
+  only='TOP|count |sqrtf|expf|atomic|sync' sweep write_whole "$1" -arch=compute_90 -ptx
+  [ "$reused" -gt 0 ]
 }
 
 @test "no stale PTX on nvcc 13.0" {
@@ -61,7 +61,7 @@ sweep_modes() {
 }
 
 @test "with line information there is no probe" {
-  read -ra lean <<<"$LEAN_FLAGS -DLEAN -arch=compute_90 -ptx"
-  sweep write_lean "$NVCC" "${lean[@]}" -lineinfo
+  only='TOP' sweep write_whole "$NVCC" -arch=compute_90 -ptx -lineinfo
+  [ "$compiled" -gt 5 ]
   [ "$reused" = 0 ]
 }

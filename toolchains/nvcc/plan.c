@@ -126,6 +126,8 @@ static void finish_steps(const struct request *request, struct plan *plan)
     const struct strset relocated = set_of(&request->relocated_paths);
     for (size_t i = 0; i < plan->count; i++) {
         struct step *step = &plan->steps[i];
+        /* Their order is in the key, and nvcc's follows -MD and --threads. */
+        strvec_sort(&step->inputs);
         if (step->kind == STEP_INTERNAL)
             nvcc_plan_dependencies(request, plan, i);
         if (plan->base_dir != NULL && step->kind != STEP_LINK)
