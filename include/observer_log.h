@@ -19,6 +19,7 @@ enum observer_event {
     EVENT_PRESENT = 'P',
     EVENT_LISTED = 'L',
     EVENT_RESOLVED = 'N', /* a path through links, to its real name */
+    EVENT_STARTING = 'B', /* a program, which will log EVENT_EXECUTED if it can be observed */
     EVENT_EXECUTED = 'E',
     EVENT_LOADED = 'S', /* a shared library or an interpreter */
     EVENT_CLOCK = 'T',

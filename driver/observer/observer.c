@@ -29,10 +29,11 @@ struct watch {
     const char *cwd;
     struct strset written;
     struct strset seen;
+    struct strset programs;    /* by base name */
     struct observations reads; /* of data, as opposed to programs */
     uint64_t source_inode;
     bool records_stamps;
-    bool saw_program;
+
     bool saw_source;
 };
 
@@ -181,19 +182,25 @@ static void take_event(struct watch *watch, const struct event *event)
     }
 }
 
-static void note_write(struct watch *watch, const struct event *event)
+/* What the other events are judged by, wherever in the log they come. */
+static void note_first(struct watch *watch, const struct event *event)
 {
+    if (event->kind == EVENT_EXECUTED)
+        strset_add(&watch->programs, path_base(event->path));
     if (event->kind == EVENT_WROTE && strset_add(&watch->written, event->path))
         check_write(watch, event->path);
 }
 
 static void note_other(struct watch *watch, const struct event *event)
 {
-    watch->saw_program |= event->kind == EVENT_EXECUTED;
+
     watch->saw_source |= event->kind == EVENT_READ && event->inode == watch->source_inode;
     if (event->kind == EVENT_CLOCK) {
         if (watch->step->reads_source)
             refuse(watch, REASON_TIME_MACRO);
+    } else if (event->kind == EVENT_STARTING) {
+        if (!strset_contains(&watch->programs, path_base(event->path)))
+            refuse(watch, REASON_UNOBSERVED);
     } else if (event->kind != EVENT_WROTE &&
                strset_add(&watch->seen, text_format("%c%s", event->kind, event->path)) &&
                !is_irrelevant(watch, event)) {
@@ -250,7 +257,7 @@ static void read_log(struct watch *watch, const struct observer_log *log)
     buffer_append(&events, log->events, used);
     if (watch->step->source != NULL && stat(watch->step->source, &source) == 0)
         watch->source_inode = source.st_ino;
-    visit(watch, &events, note_write);
+    visit(watch, &events, note_first);
     if (watch->step->uncached || watch->job->store.dir == NULL)
         return;
     watch->records_stamps = toolchain_step_ties(watch->step).stamps;
@@ -275,6 +282,14 @@ static struct strvec log_settings(const struct step *step, int log_fd, int libra
     return env;
 }
 
+/* The loader names a library that it cannot use, as when a tool brings its own, older C library. */
+static bool objects_to_observer(const struct buffer *err, int library_fd)
+{
+    return strstr(buffer_text(err), "ASan runtime does not come first") != NULL ||
+           (strstr(buffer_text(err), "/proc/") != NULL &&
+            strstr(buffer_text(err), text_format("/fd/%d", library_fd)) != NULL);
+}
+
 void observer_run(const struct job *job, const struct plan *plan, const struct step *step,
                   struct step_result *result)
 {
@@ -295,12 +310,16 @@ void observer_run(const struct job *job, const struct plan *plan, const struct s
         env = log_settings(step, log_fd, library_fd);
     }
     run_tool(job, step, &env, result);
+    if (objects_to_observer(&result->err, library_fd)) {
+        *result = (struct step_result){.unstored = REASON_UNOBSERVED};
+        run_tool(job, step, NULL, result);
+    }
     if (log != MAP_FAILED) {
         read_log(&watch, log);
         munmap(log, OBSERVER_LOG_SIZE);
     }
     /* A static program loads no observer, and a compile server reads on another's behalf. */
-    if (!watch.saw_program || (step->reads_source && !watch.saw_source))
+    if (watch.programs.count == 0 || (step->reads_source && !watch.saw_source))
         refuse(&watch, REASON_UNOBSERVED);
     close(log_fd);
     close(library_fd);

@@ -13,6 +13,7 @@
 #include <limits.h>
 #include <link.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -131,6 +132,14 @@ static void note_resolved(const char *real, const char *path)
         note(EVENT_RESOLVED, AT_FDCWD, path, 0);
 }
 
+static void note_start(const char *path, bool searches)
+{
+    const int error = errno;
+    if (searches || syscall(SYS_faccessat, AT_FDCWD, path, X_OK) == 0)
+        note(EVENT_STARTING, AT_FDCWD, path, 0);
+    errno = error;
+}
+
 static int note_library(struct dl_phdr_info *library, size_t size, void *unused)
 {
     (void)size, (void)unused;
@@ -192,6 +201,13 @@ __attribute__((constructor)) static void note_program(void)
 #define PROBE(name, folder_fd, parameters, arguments)                                              \
     INTERPOSE(int, name, parameters, arguments, ,                                                  \
               note_probe(result == 0, EVENT_PRESENT, folder_fd, path))
+#define START(name, searches, parameters, arguments)                                               \
+    INTERPOSE(int, name, parameters, arguments, note_start(path, searches), )
+#define SPAWN(name, searches)                                                                      \
+    START(name, searches,                                                                          \
+          (pid_t * pid, const char *path, const posix_spawn_file_actions_t *actions,               \
+           const posix_spawnattr_t *attributes, char *const argv[], char *const env[]),            \
+          (pid, path, actions, attributes, argv, env))
 #define CLOCK(name, parameters, arguments)                                                         \
     INTERPOSE(struct tm *, name, parameters, arguments, , note(EVENT_CLOCK, AT_FDCWD, "/", 0))
 
@@ -226,6 +242,11 @@ INTERPOSE(char *, realpath, (const char *path, char *out), (path, out), ,
           note_resolved(result, path))
 INTERPOSE(char *, __realpath_chk, (const char *path, char *out, size_t size), (path, out, size), ,
           note_resolved(result, path))
+START(execve, false, (const char *path, char *const argv[], char *const env[]), (path, argv, env))
+START(execv, false, (const char *path, char *const argv[]), (path, argv))
+START(execvp, true, (const char *path, char *const argv[]), (path, argv))
+SPAWN(posix_spawn, false)
+SPAWN(posix_spawnp, true)
 CLOCK(localtime, (const time_t *when), (when))
 CLOCK(localtime_r, (const time_t *when, struct tm *out), (when, out))
 /* clang-format on */

@@ -86,6 +86,24 @@ is_empty() {
   compiles prlimit --fsize=100000000
 }
 
+@test "an observer that cannot be loaded costs only the cache" {
+  mkdir damaged
+  cp -a "$BUILD"/{bin,lib,etc} damaged
+  echo 'not a library' >damaged/lib/cudacc/observer.so
+  CUDACC=$PWD/damaged/bin/cudacc compiles
+  rm damaged/lib/cudacc/observer.so
+  CUDACC=$PWD/damaged/bin/cudacc compiles
+  [ "$(counted unobserved)" = 2 ]
+}
+
+@test "a static tool behind a script is not cached" {
+  linked_toolkit toolkit
+  echo 'int main(void) { return 0; }' | cc -static -x c - -o static-tool
+  wrap_tool toolkit/bin/ptxas ./static-tool
+  CUDACC_BACKEND=$PWD/toolkit/bin/nvcc compiles
+  [ "$(counted unobserved)" = 1 ]
+}
+
 @test "without a temporary folder, it fails or succeeds as nvcc does" {
   run env TMPDIR=/proc/nowhere "$NVCC" -c k.cu -DFACTOR=2
   run "-$status" env TMPDIR=/proc/nowhere "$CUDACC" -c k.cu -DFACTOR=2
