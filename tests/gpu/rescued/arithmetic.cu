@@ -1,7 +1,9 @@
 // Division, square root, fma, a denormal and shared memory, which must be exact at every rung.
 #include "check.h"
 
-enum { COUNT = 256 };
+enum {
+    COUNT = 256
+};
 
 __host__ __device__ float mix(float own, float other)
 {

@@ -1,4 +1,5 @@
-// What the rescued programs share. Each prints "right" only when its kernel gave the expected values.
+// What the rescued programs share. Each prints "right" only when its kernel gave the expected
+// values.
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -22,6 +23,8 @@ template <class T> int check(const T *device, const std::vector<T> &expected, do
         return printf("%s\n", cudaGetErrorName(error)), 1;
     for (size_t i = 0; i < got.size(); i++)
         if (!(std::fabs(double(got[i]) - double(expected[i])) <= tolerance))
-            return printf("value %zu is %.17g, not %.17g\n", i, double(got[i]), double(expected[i])), 1;
+            return printf("value %zu is %.17g, not %.17g\n", i, double(got[i]),
+                          double(expected[i])),
+                   1;
     return puts("right"), 0;
 }
