@@ -11,13 +11,13 @@ setup() {
   write_kernel k.cu
 }
 
-@test "CMake, on clang 22 with CUDA 13.0" {
-  check_cmake cmake 'Unix Makefiles' compiler "$NVCC"
+@test "CMake 4, on clang 22 with CUDA 13.0" {
+  check_cmake "$CMAKE4" 'Unix Makefiles' compiler "$NVCC"
 }
 
-@test "CMake 4, on clang 19 with CUDA 12.1" {
+@test "CMake, on clang 19 with CUDA 12.1" {
   use_pair clang++-19 "$NVCC121"
-  check_cmake "$CMAKE4" Ninja compiler "$NVCC121"
+  check_cmake cmake Ninja compiler "$NVCC121"
 }
 
 @test "Make, on clang 19 with CUDA 13.0" {

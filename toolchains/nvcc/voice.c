@@ -44,7 +44,8 @@ void nvcc_narrate(const struct backend *backend, const struct plan *plan, struct
             targets_resolve(backend->intent, toolkit, &facts, &(struct buffer){0});
         const char *path = getenv("PATH");
         libraries = text_format("\"-L%s/stubs\" \"-L%s\"", toolkit->lib, toolkit->lib);
-        buffer_format(text, "#$ _HERE_=%s\n#$ TOP=%s\n", toolkit->bin, toolkit->root);
+        buffer_format(text, "#$ _HERE_=%s\n#$ TOP=%s\n", toolkit->bin,
+                      text_equal(toolkit->layout, "conda") ? toolkit->home : toolkit->root);
         buffer_format(text, "#$ NVVMIR_LIBRARY_DIR=%s/nvvm/libdevice\n", toolkit->home);
         buffer_format(text, "#$ PATH=%s:%s\n", toolkit->bin, path == NULL ? "" : path);
         buffer_format(text, "#$ INCLUDES=\"-I%s\"\n", toolkit->include);
