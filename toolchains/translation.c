@@ -10,7 +10,7 @@
 
 static bool is_question(const struct intent *intent)
 {
-    struct strvec questions = STRVEC("version", "help", "list-archs", "list-codes");
+    struct strvec questions = STRVEC("version", "help", "list-archs", "list-codes", "ask-host");
     return strvec_contains(&questions, intent_value(intent, "goal"));
 }
 
@@ -163,7 +163,13 @@ void translation_render(const struct request *request, const struct backend *bac
                         struct plan *plan)
 {
     const struct intent *intent = backend->intent;
-    if (is_question(intent)) {
+    if (intent_is(intent, "goal", "ask-host")) {
+        /* The backend is what compiles the host side. */
+        struct step *step = plan_insert(plan, plan->count, STEP_WHOLE);
+        step->argv = STRVEC(backend->path, intent_value(intent, "host-question"));
+        step->tool = path_base(backend->path);
+        step->uncached = true;
+    } else if (is_question(intent)) {
         answer(request, backend, plan);
     } else if (intent_is(intent, "goal", "run")) {
         struct step *step = plan_insert(plan, plan->count, STEP_WHOLE);

@@ -27,6 +27,10 @@ static const struct option host_rows[] = {
     {"-imacros", NULL, OPTION_VALUE, 0, MEANS("host-flag+=-imacros%")},
     {"-isysroot", NULL, OPTION_VALUE, 0, MEANS("host-flag+=-isysroot%")},
     {"--sysroot", NULL, OPTION_SEPARATE, 0, MEANS("host-flag+=--sysroot=%")},
+    /* Builds ask these to choose their warning flags. */
+    {"--version", NULL, OPTION_FLAG, 0, MEANS("host-question=--version stop=ask-host")},
+    {"-dumpversion", NULL, OPTION_FLAG, 0, MEANS("host-question=-dumpversion stop=ask-host")},
+    {"-dumpfullversion", NULL, OPTION_FLAG, 0, MEANS("host-question=-dumpversion stop=ask-host")},
     {"-shared", NULL, OPTION_FLAG, 0, MEANS("shared=true")},
 };
 

@@ -31,6 +31,9 @@ static void narrate_step(const struct step *step, const char *libraries, struct 
         if (i == 0 && step->kind == STEP_LINK && !text_equal(step->tool, "ar"))
             buffer_format(text, " %s", libraries);
     }
+    /* It also learns there which runtime to link, and nvc++ adds that unseen. */
+    if (step->kind == STEP_LINK && text_equal(step->tool, nvhpc_toolchain.name))
+        buffer_append_text(text, " -lcudadevrt -lcudart_static");
     buffer_append_text(text, "\n");
 }
 

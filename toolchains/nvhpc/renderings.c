@@ -133,7 +133,6 @@ static const struct rendering rows[] = {
     HOST_FLAG("-Werror"),
     HOST_FLAG("-w"),
     HOST_FLAG("-v"),
-    HOST_FLAG("--version"),
     HOST_FLAG("-O*"),
     AS("host-flag=-g*", "-gopt"),
     AS("host-flag=-fopenmp", "-mp"),
