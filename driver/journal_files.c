@@ -1,5 +1,6 @@
 /* Appends take no lock: each is one write to a file opened for appending. */
 #include "arena.h"
+#include "config_cache.h"
 #include "file.h"
 #include "journal_format.h"
 #include "path.h"
@@ -22,11 +23,6 @@ enum {
     LARGEST_FILE = 4 << 20,
     READ_LIMIT = 8 * LARGEST_FILE,
 };
-
-static struct store journal_store(const struct config *config)
-{
-    return (struct store){.dir = config->dir, .group_shared = config->group_shared};
-}
 
 static uint64_t size_limit(const struct config *config)
 {
@@ -71,7 +67,7 @@ static void fold_previous(const struct config *config)
     struct buffer contents = {0};
     journal_encode_totals(&contents, &history.totals);
 
-    const struct store store = journal_store(config);
+    const struct store store = config_store(config);
     const int fd = store_open_file(&store, NEXT_TOTALS, O_WRONLY | O_TRUNC);
     if (fd < 0)
         return;
@@ -82,7 +78,7 @@ static void fold_previous(const struct config *config)
 
 static void rotate(const struct config *config)
 {
-    const struct store store = journal_store(config);
+    const struct store store = config_store(config);
     const int lock = store_open_file(&store, LOCK, O_RDWR);
     if (lock < 0)
         return;
@@ -102,7 +98,7 @@ bool history_append(const struct config *config, const struct past_call *call)
     if (config->dir == NULL)
         return false;
     int fd = open(path_join(config->dir, CURRENT), O_WRONLY | O_APPEND | O_CLOEXEC);
-    const struct store store = journal_store(config);
+    const struct store store = config_store(config);
     if (fd < 0 && store_folder(&store, FOLDER) != NULL)
         fd = store_open_file(&store, CURRENT, O_WRONLY | O_APPEND);
     if (fd < 0)

@@ -1,27 +1,7 @@
 /* Adds calls up. */
 #include "arena.h"
 #include "journal_format.h"
-#include "path.h"
 #include "reasons.h"
-
-bool past_step_was_reused(const struct past_step *step)
-{
-    return step->origin != ORIGIN_RAN && step->origin != ORIGIN_WORKER;
-}
-
-const char *past_call_path(const struct past_call *call, const char *name)
-{
-    const struct strvec parts = strvec_split(path_join(call->folder, name), "/");
-    struct strvec kept = {0};
-    for (size_t i = 0; i < parts.count; i++) {
-        const bool is_parent = text_equal(parts.items[i], "..");
-        if (is_parent && kept.count > 0)
-            strvec_remove(&kept, kept.count - 1);
-        else if (!is_parent && !text_equal(parts.items[i], "."))
-            strvec_push(&kept, parts.items[i]);
-    }
-    return text_format("/%s", strvec_join(&kept, "/"));
-}
 
 void totals_count_reason(struct totals *totals, const char *reason, uint64_t calls)
 {

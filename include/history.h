@@ -81,23 +81,25 @@ struct history {
     struct totals totals;
 };
 
+/* Locally or from the shared cache. */
+bool past_call_was_hit(const struct past_call *call);
 /* Whether the step's tool was spared. */
 bool past_step_was_reused(const struct past_step *step);
 /* A file that the call named, as an absolute path with no "." or "..". */
 const char *past_call_path(const struct past_call *call, const char *name);
+/* Its first source, or else its first output, as an absolute path; or "". */
+const char *past_call_subject(const struct past_call *call);
+/* The index of the first call of the last build, which reaches back to a long pause, a reset, or a
+ * call whose output was made again. */
+size_t history_last_build(const struct history *history);
 
 /* Damaged records, and those of other formats, are passed over. */
 void history_load(const struct config *config, struct history *history);
 bool history_append(const struct config *config, const struct past_call *call);
 
-/* For the commands. */
+/* The commands' words for all this. */
 
-/* The index of the first call of the last build, which reaches back to a long pause, a reset, or a
- * call whose output was made again. */
-size_t history_last_build(const struct history *history);
-/* Its first source, or else its first output, as an absolute path; or "". */
-const char *past_call_subject(const struct past_call *call);
-/* The names in JSON: "hit", "remote-hit", ...; "ran", "cache", ... */
+/* The names in JSON: "hit", "remote_hit", ...; "ran", "same_ir", ... */
 const char *call_outcome_name(enum call_outcome outcome);
 const char *step_origin_name(enum step_origin origin);
 

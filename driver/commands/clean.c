@@ -1,7 +1,7 @@
 #include "commands.h"
+#include "config_cache.h"
 #include "file.h"
 #include "report.h"
-#include "store.h"
 #include "units.h"
 
 #include <errno.h>
@@ -27,7 +27,7 @@ int command_clean(const struct config *config, const struct strvec *args)
         return EXIT_FAILURE;
     }
 
-    const struct store store = {.dir = config->dir, .group_shared = config->group_shared};
+    const struct store store = config_store(config);
     report_progress(text_format("Cleaning %s...", config->dir));
     const struct store_usage removed = store_trim(&store, keep_bytes);
     const struct store_usage left = store_measure(&store);

@@ -134,7 +134,7 @@ static void explain_last_build(const struct history *history, bool json)
     for (size_t i = history_last_build(history); i < history->count; i++) {
         const struct past_call *call = &history->calls[i];
         const struct strvec causes = causes_of_miss(history, i);
-        const bool is_hit = call->outcome == CALL_HIT || call->outcome == CALL_REMOTE_HIT;
+        const bool is_hit = past_call_was_hit(call);
         hits += is_hit;
         if (json) {
             json_array_append_new(calls, call_json(call, &causes));

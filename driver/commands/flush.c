@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "config_cache.h"
 #include "remote.h"
 #include "report.h"
 #include "units.h"
@@ -7,14 +8,9 @@
 
 static struct remote_backlog flush(const struct config *config, double seconds, bool check)
 {
-    const struct remote remote = {
-        .url = config->remote,
-        .read_only = config->remote_read_only,
-        .timeout_seconds = config->remote_timeout,
-        .credentials_file = config->remote_credentials,
-        .ca_file = config->remote_ca_file,
-    };
-    const struct store store = {config->dir, config->max_size, config->group_shared, &remote};
+    const struct remote remote = config_remote(config);
+    struct store store = config_store(config);
+    store.remote = &remote;
     report_progress("waiting for uploads");
     struct remote_backlog backlog = remote_flush(&store, seconds);
     if (check && backlog.problem == NULL)

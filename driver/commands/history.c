@@ -4,8 +4,6 @@
 #include "arena.h"
 #include "reasons.h"
 
-#define LONGEST_PAUSE 60000000 /* microseconds, within a build */
-
 static const struct reason_advice advice[] = {
     {REASON_DISABLED, "the cache is turned off", "unset CUDACC_DISABLE, or the key 'disable'"},
     {REASON_QUERY, "the call asks a question, preprocesses or runs a program",
@@ -65,31 +63,4 @@ const char *step_origin_name(enum step_origin origin)
         [ORIGIN_WORKER] = "ran_on_worker",
     };
     return names[origin];
-}
-
-const char *past_call_subject(const struct past_call *call)
-{
-    const struct strvec *names = call->sources.count > 0 ? &call->sources : &call->outputs;
-    return names->count == 0 ? "" : past_call_path(call, names->items[0]);
-}
-
-size_t history_last_build(const struct history *history)
-{
-    const uint64_t reset = history->totals.counts.since;
-    struct strset made = {0};
-    uint64_t began = UINT64_MAX;
-    size_t first = history->count;
-    for (; first > 0; first--) {
-        const struct past_call *call = &history->calls[first - 1];
-        const uint64_t ended = call->started + call->duration;
-        if (made.count > 0 && (ended + LONGEST_PAUSE < began || (ended < reset && reset <= began)))
-            break;
-        /* A question, such as for the version, neither makes a build nor ends one. */
-        if (call->outputs.count > 0 &&
-            !strset_add(&made, past_call_path(call, call->outputs.items[0])))
-            break;
-        if (made.count > 0 && call->started < began)
-            began = call->started;
-    }
-    return first;
 }

@@ -1,5 +1,6 @@
 #include "arena.h"
 #include "commands.h"
+#include "config_cache.h"
 #include "file.h"
 #include "history.h"
 #include "path.h"
@@ -166,7 +167,7 @@ static void print_charts(const struct build *build)
     size_t hits = 0;
     for (size_t i = 0; i < build->count; i++) {
         const struct past_call *call = &build->calls[i];
-        hits += call->outcome == CALL_HIT || call->outcome == CALL_REMOTE_HIT;
+        hits += past_call_was_hit(call);
         chart_add(&files, report_short_path(past_call_subject(call)), call->duration);
         for (size_t j = 0; j < call->step_count; j++) {
             const struct past_step *step = &call->steps[j];
@@ -188,7 +189,7 @@ static void print_charts(const struct build *build)
 
 static bool write_trace(const struct config *config, const struct build *build, const char *path)
 {
-    const struct store store = {.dir = config->dir, .group_shared = config->group_shared};
+    const struct store store = config_store(config);
     const int fd = path == NULL ? store_open_file(&store, DEFAULT_NAME, O_WRONLY | O_TRUNC)
                                 : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (fd < 0)

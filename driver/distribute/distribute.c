@@ -1,5 +1,6 @@
 #include "distribute.h"
 
+#include "config_cache.h"
 #include "engines.h"
 #include "file.h"
 #include "marker.h"
@@ -21,7 +22,7 @@ enum {
 /* A file that this user's calls share about the engine, even when caching is off; or NULL. */
 static const char *marker_path(const struct job *job, const char *suffix)
 {
-    const struct store store = {.dir = job->config.dir, .group_shared = job->config.group_shared};
+    const struct store store = config_store(&job->config);
     const char *folder = store.dir == NULL ? NULL : store_folder(&store, "remote");
     return folder == NULL ? NULL
                           : text_format("%s/%u-%s.%s", folder, (unsigned)geteuid(),
