@@ -95,9 +95,10 @@ on_terminal() {
 }
 
 @test "every reason has its advice" {
+  grep -oP 'define \KREASON_[A-Z_]*' "$ROOT/include/reasons.h" >reasons
   while read -r reason; do
     grep -F "{$reason," "$ROOT/driver/commands/history.c"
-  done < <(grep -o 'define REASON_[A-Z_]*' "$ROOT/include/reasons.h" | cut -d ' ' -f 2)
+  done <reasons
 }
 
 @test "stats counts calls and steps, --zero starts again, and clean empties the cache" {

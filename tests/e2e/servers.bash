@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Real servers on loopback, for the tests of shared caches and workers. Each start_* sets PORT and
-# SERVER (its process id); stop_servers belongs in teardown.
+# SERVER (its process id), and teardown stops them all.
 
 PATH=$PATH:/usr/sbin
 # No test may reach a proxy, or a service that the developer has set up.
@@ -71,6 +71,10 @@ stop_servers() {
   unset SERVERS
 }
 
+teardown() {
+  stop_servers
+}
+
 # A self-signed $SERVERS/cert.pem for 127.0.0.1.
 make_certificate() {
   make_server_folder
@@ -130,15 +134,6 @@ start_distccd() {
     --allow 127.0.0.1 --port "$PORT" --jobs 2 --nice 0 --log-stderr --log-level info
   eventually is_listening "$PORT"
 }
-
-# as USER COMMAND...: with that user's own checkout, home and cache.
-as() (
-  home=$BATS_TEST_TMPDIR/$1
-  mkdir -p "$home/project"
-  cd "$home/project" || return
-  export HOME=$home CUDACC_DIR=$home/cache CUDACC_BASE_DIR=$home
-  "${@:2}"
-)
 
 # The number of times that the last traced command started cicc or ptxas.
 device_tools_started() {

@@ -11,9 +11,14 @@ setup() {
   export CUDACC_REMOTE_TIMEOUT=20
 }
 
-teardown() {
-  stop_servers
-}
+# as USER COMMAND...: with that user's own checkout, home and cache.
+as() (
+  home=$BATS_TEST_TMPDIR/$1
+  mkdir -p "$home/project"
+  cd "$home/project" || return
+  export HOME=$home CUDACC_DIR=$home/cache CUDACC_BASE_DIR=$home
+  "${@:2}"
+)
 
 # Compiles k.cu to k.cubin, and checks it against nvcc's.
 build_kernel() {
@@ -48,8 +53,7 @@ warns() {
   [[ $output == "cudacc: warning: shared cache "*$2* ]]
 }
 
-# The same message as a build's, without the cost of compiling.
-# fails_with PATTERN
+# fails_with PATTERN [USER]: the same message as a build's, without the cost of compiling.
 fails_with() {
   run -1 as "${2:-ci}" "$CUDACC" flush --check
   echo "$output"

@@ -10,10 +10,6 @@ setup() {
   export CUDACC_DISTRIBUTE_MIN_SECONDS=0
 }
 
-teardown() {
-  stop_servers
-}
-
 # It has what could differ on a worker: names made from the module id, libdevice, and a warning.
 write_busy_kernel() {
   cat >"$1" <<'EOF'

@@ -1,7 +1,6 @@
 /* URLs, credentials, and what may be sent to a worker. */
 #include "../../cache/remote/location.h"
 #include "arena.h"
-#include "path.h"
 #include "portable.h"
 #include "unit.h"
 
@@ -26,12 +25,9 @@ static void public_urls_hold_no_secret(void **state)
 
 static const char *parse_with_file(const char *url, const char *contents, struct location *location)
 {
-    const char *folder = scratch_folder_create();
-    const struct remote remote = {.url = url, .credentials_file = path_join(folder, "secrets")};
-    assert_true(file_write(remote.credentials_file, contents, strlen(contents)));
-    const char *problem = location_parse(&remote, location);
-    file_remove_tree(folder);
-    return problem;
+    const struct remote remote = {.url = url, .credentials_file = "secrets"};
+    write_text(remote.credentials_file, contents);
+    return location_parse(&remote, location);
 }
 
 static void the_url_outranks_the_file_and_the_file_the_environment(void **state)
@@ -132,9 +128,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(public_urls_hold_no_secret),
-        cmocka_unit_test(the_url_outranks_the_file_and_the_file_the_environment),
-        cmocka_unit_test(credentials_files_may_come_from_any_editor),
-        cmocka_unit_test(a_bad_credentials_line_is_named_but_not_quoted),
+        IN_EMPTY_FOLDER(the_url_outranks_the_file_and_the_file_the_environment),
+        IN_EMPTY_FOLDER(credentials_files_may_come_from_any_editor),
+        IN_EMPTY_FOLDER(a_bad_credentials_line_is_named_but_not_quoted),
         cmocka_unit_test(files_move_into_the_workers_folder),
         cmocka_unit_test(arguments_that_reach_outside_are_refused),
     };

@@ -20,8 +20,9 @@ static const char *at(const char *name)
 
 static int set_up(void **state)
 {
-    (void)state;
-    top = scratch_folder_create();
+    if (enter_folder(state) != 0)
+        return -1;
+    top = *state;
     const bool made = file_make_folders(at("toolkit/bin"), 0700) &&
                       file_make_folders(at("plan"), 0700) && file_make_folders(at("tmp"), 0700) &&
                       file_write(at("toolkit/bin/ptxas"), tool_script, strlen(tool_script)) &&
@@ -37,13 +38,6 @@ static int set_up(void **state)
         .outputs = STRVEC(at("plan/k.cubin")),
     };
     return made ? 0 : -1;
-}
-
-static int tear_down(void **state)
-{
-    (void)state;
-    file_remove_tree(top);
-    return 0;
 }
 
 /* Returns the worker's problem. The reply is left in "reply". */
@@ -93,10 +87,8 @@ static void outputs_name_the_senders_folder(void **state)
 {
     (void)state;
     const struct reply reply = assert_answered();
-    struct buffer output = {0};
     assert_true(reply.succeeded);
-    assert_true(file_read(at("plan/k.cubin"), FILE_READ_LIMIT, &output));
-    assert_string_equal(output.data, text_format("code\n%s\n", at("plan/k.ptx")));
+    assert_string_equal(read_text("plan/k.cubin"), text_format("code\n%s\n", at("plan/k.ptx")));
     assert_string_equal(reply.err.data, text_format("read %s C\n", at("plan/k.ptx")));
 }
 
@@ -166,7 +158,7 @@ static void a_cut_order_is_refused(void **state)
     assert_non_null(strstr(serve_written(), "damaged"));
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, leave_folder)
 
 int main(void)
 {
