@@ -92,7 +92,7 @@ run_workload() {
 # build SCENARIO TOOL: runs the jobs, each a script that is given the launcher, two at a time.
 build() {
   local TIMEFORMAT='%3U %3S' launcher=$2 job right=yes
-  [ "$2" != nvcc ] || launcher=env
+  [ "$2" != nvcc ] || launcher='env'
   [ "$2" != cudacc ] || launcher=$CUDACC
   { time microseconds 1 xargs -a "$WORK/jobs" -d '\n' -P 2 -I JOB bash JOB "$launcher" 2>&3; } 3>&2 2>"$WORK/cpu"
   while read -r job; do

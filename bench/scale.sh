@@ -75,7 +75,7 @@ peak_memory() {
 
 large_object() {
   head -c 500M /dev/urandom >blob
-  echo 'asm(".section .rodata\n.incbin \"blob\"\n.text"); int external() { return 0; }' >large.cu
+  printf '%s\n' 'asm(".section .rodata\n.incbin \"blob\"\n.text"); int external() { return 0; }' >large.cu
   echo "Peak memory with a 500 MB object: a miss $(peak_memory -c large.cu) kB," \
     "a hit $(peak_memory -c large.cu) kB"
 }

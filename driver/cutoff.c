@@ -93,7 +93,7 @@ static struct step side_step(const struct run *run, size_t index)
     const char *from = run->plan.folder;
     const char *to = text_format("%s/probe%zu", from, index);
     struct step copy = *step;
-    copy.probe_argv = moved(&step->probe_argv, from, to);
+    copy.argv = copy.probe_argv = moved(&step->probe_argv, from, to);
     copy.inputs = moved(&step->inputs, from, to);
     copy.probed_output = text_replace(step->probed_output, from, to);
     copy.outputs = NULL;
@@ -113,13 +113,17 @@ static bool find_ir(const struct run *run, const struct step *side, const struct
         struct buffer text = {0};
         if (!file_read(inputs->items[i], FILE_READ_LIMIT, &text))
             return false;
-        if (side->flatten_input != NULL)
-            side->flatten_input(&text);
+        side->flatten_input(&text);
         if (!file_write(side->inputs.items[i], text.data, text.size))
             return false;
     }
     struct step_result result;
-    const bool found = probe(run, side, &result) && hash_file(side->probed_output, &cutoff->ir);
+    struct buffer evidence = {0};
+    /* A tool may succeed without writing, and the last probe's IR must not pass for this one's. */
+    (void)remove(side->probed_output);
+    const bool found = probe(run, side, &result) && side->read_probe(side, &evidence) &&
+                       file_read(side->probed_output, FILE_READ_LIMIT, &evidence);
+    cutoff->ir = hash_buffer(&evidence);
     cutoff->probe_seconds = result.work_seconds;
     return found;
 }

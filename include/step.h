@@ -66,8 +66,11 @@ struct step {
      * `probed_output`. Equal IR means an equal `probed_output` from `argv`. Empty for none. */
     struct strvec probe_argv;
     const char *probed_output;
-    /* Takes out of an input what would change the IR but not `probed_output`; or NULL. */
+    /* Takes out of an input what would change the IR but not `probed_output`. */
     void (*flatten_input)(struct buffer *text);
+    /* Reads what else must be equal, beside the IR, from the other files of a probe that has run.
+     */
+    bool (*read_probe)(const struct step *probe, struct buffer *text);
 
     /* A command that needs no `input`, but writes what it takes that to be to `output`; or NULLs.
      */

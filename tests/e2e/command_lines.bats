@@ -32,22 +32,22 @@ provide() {
   write_lean main.cu <<<'__global__ void one(int *p) { *p = 1; } int main() { return 0; }'
   "$NVCC" -c main.cu
   cc -c -x c /dev/null -o empty.o
-  local count=0 words nvcc object before
+  local count=0 words release object before
   while read -r line; do
     echo "$line"
-    mkdir "$((++count))"
-    cd "$count"
+    mkdir "$BATS_TEST_TMPDIR/work/$((++count))"
+    cd "$BATS_TEST_TMPDIR/work/$count"
     line=$(sed -E 's#([ "]|-I|-L)/(src|build|cuda|py|cmake)/#\1\2/#g' <<<"${line#nvcc }")
     eval "words=($line)"
-    nvcc=$NVCC object=main before=
-    [[ $line != *compute_70* ]] || nvcc=$NVCC121
+    release=$NVCC object=main before=
+    [[ $line != *compute_70* ]] || release=$NVCC121
     for word in "${words[@]}"; do
       provide "$before" "$word"
       before=$word
     done
-    expected=$(outcome "$nvcc" "${words[@]}")
+    expected=$(outcome "$release" "${words[@]}")
     "$CUDACC" stats --zero >/dev/null
-    actual=$(outcome "$CUDACC" "$nvcc" "${words[@]}" | grep -v '^cudacc: ')
+    actual=$(outcome "$CUDACC" "$release" "${words[@]}" | grep -v '^cudacc: ')
     case $line in
     # The host compiler describes its own run, and ptxas notes temporary names in the cubin.
     *Xcompiler=-v* | *" -G "*) diff <(grep -E '^(status|\./)' <<<"$expected" | cut -d: -f1) \
@@ -57,7 +57,6 @@ provide() {
     if [[ " $line " == *".cu "* || $line == *-dlink* ]]; then
       "$CUDACC" stats --json | jq -e '.calls.bypass == 0 and ([.steps[][]] | add) > 0 or .calls.hit == 1'
     fi
-    cd ..
   done < <(grep '^nvcc ' "$ROOT/tests/cases/commands.txt")
   [ "$count" = 64 ]
 }

@@ -20,7 +20,7 @@ isolate() {
 }
 
 setup() {
-  isolate
+  isolate "$BATS_TEST_TMPDIR"
 }
 
 # need PROGRAM...: CI has them all; elsewhere a test skips what is not installed.

@@ -25,9 +25,9 @@ setup() {
   unset NVCC_APPEND_FLAGS
   write_kernel k.cu
   mkdir kept
-  for nvcc in "$NVCC" "$NVCC121"; do
-    "$nvcc" -O2 -arch=sm_80 -c k.cu --keep --keep-dir kept -o plain.o
-    CUDACC_DIR=$PWD/cold "$CUDACC" "$nvcc" -O2 -arch=sm_80 -c k.cu
+  for release in "$NVCC" "$NVCC121"; do
+    "$release" -O2 -arch=sm_80 -c k.cu --keep --keep-dir kept -o plain.o
+    CUDACC_DIR=$PWD/cold "$CUDACC" "$release" -O2 -arch=sm_80 -c k.cu
     cmp k.o plain.o
   done
 }
@@ -35,12 +35,12 @@ setup() {
 @test "two cold runs give one object, with debug information or no external symbol" {
   need "$NVCC121"
   write_lean n.cu <<<'namespace { __global__ void hidden(int *p) { *p = 1; } void *use = (void *)hidden; }'
-  for nvcc in "$NVCC" "$NVCC121"; do
+  for release in "$NVCC" "$NVCC121"; do
     for flags in "-g -G -c k.cu" "-w -c n.cu" "-w -dc n.cu"; do
       read -ra words <<<"$flags"
-      CUDACC_DISABLE=1 "$CUDACC" "$nvcc" "${words[@]}" -o same.o
+      CUDACC_DISABLE=1 "$CUDACC" "$release" "${words[@]}" -o same.o
       mv same.o first.o
-      CUDACC_DISABLE=1 "$CUDACC" "$nvcc" "${words[@]}" -o same.o
+      CUDACC_DISABLE=1 "$CUDACC" "$release" "${words[@]}" -o same.o
       cmp first.o same.o
     done
   done
@@ -219,8 +219,8 @@ EOF
 
 @test "the option table has all that nvcc lists" {
   need "$NVCC121"
-  for nvcc in "$NVCC" "$NVCC121"; do
-    NVCC_HELP=$("$nvcc" --help) "$BUILD/tests/unit/nvcc_arguments"
+  for release in "$NVCC" "$NVCC121"; do
+    NVCC_HELP=$("$release" --help) "$BUILD/gcc/tests/unit/nvcc_arguments"
   done
 }
 

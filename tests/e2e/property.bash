@@ -49,9 +49,10 @@ mutate() {
   case $picked in
   define) rm -f "$header" && echo "#define $name $((RANDOM % 3))" >"$header" ;;
   remove) rm -f "$header" ;;
-  move) pick first second project && mv -f "$header" "$picked/" 2>/dev/null || true ;;
+  move) pick first second project
+    mv -f "$header" "$picked/" 2>/dev/null || true ;;
   link) ln -sf "$PWD/last/${header##*/}" "$header" ;;
-  optional) [ -e "$folder/optional.h" ] && rm "$folder/optional.h" || : >"$folder/optional.h" ;;
+  optional) rm "$folder/optional.h" 2>/dev/null || : >"$folder/optional.h" ;;
   device) device_constant=$((RANDOM % 3 + 2)) && write_main ;;
   host) host_constant=$((RANDOM % 3 + 2)) && write_main ;;
   comment) pick "" $'//\n//' 'int declared();' && comment=$picked && write_main ;;

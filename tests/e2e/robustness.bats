@@ -74,14 +74,18 @@ is_empty() {
   done
 }
 
-@test "a cache that is full, read-only, unwritable or homeless fails no build" {
+@test "a cache that is full or read-only fails no build" {
+  [ -n "${CI:-}" ] || unshare -rm true || skip "needs a mount namespace"
   mkdir "$CUDACC_DIR"
   compiles with_cache_mounted size=16k
   compiles with_cache_mounted ro
+}
+
+@test "a cache that is unwritable or homeless fails no build" {
   CUDACC_DIR=/proc/nowhere compiles
   : >file
   CUDACC_DIR=$PWD/file compiles
-  compiles env -u HOME -u CUDACC_DIR CUDACC_DISABLE=1
+  compiles env -u HOME -u CUDACC_DIR
   compiles env -u CUDACC_DIR HOME=/proc/nowhere
   compiles prlimit --fsize=100000000
 }

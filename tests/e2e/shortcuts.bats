@@ -110,6 +110,11 @@ device_compiles() {
   edit "${kernel/void/void __launch_bounds__(64)}"
   builds
   [ "$(device_compiles)" = "1 1" ]
+  edit '__global__ void k(int *p, int n) { while (n-- > 0) p[n] = n; }'
+  builds
+  edit '__global__ void k(int *p, int n) { if (n < 1) __builtin_unreachable(); while (n-- > 0) p[n] = n; }'
+  builds
+  [ "$(device_compiles)" = "1 1" ]
   edit "$kernel int host() { return 8; }"
   CUDACC_DEVICE_IR_CUTOFF=0 builds
   [ "$(device_compiles)" = "1 0" ]

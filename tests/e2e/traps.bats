@@ -263,19 +263,19 @@ int external() { return 0; }'
 @test "the same source in another folder, with line information or __FILE__" {
   for kind in nvcc clang; do
     use $kind
-    [ $kind = nvcc ] && lines=-lineinfo || lines=-gline-tables-only
+    [ $kind = nvcc ] && line_flag=-lineinfo || line_flag=-gline-tables-only
     for folder in one two; do
       mkdir $folder
       write_lean $folder/k.cu <<<'__device__ const char *where() { return __FILE__; }
 __device__ const char *(*volatile use)() = where;'
       touch -d 2020-01-01 $folder/k.cu
       agree -c $folder/k.cu
-      (cd $folder && agree -c k.cu $lines)
+      (cd $folder && agree -c k.cu "$line_flag")
     done
     run ! same_code one/k.o two/k.o
     # ptxas puts the source's mtime in the line table.
     touch two/k.cu
-    (cd two && agree -c k.cu $lines)
+    (cd two && agree -c k.cu "$line_flag")
   done
 }
 

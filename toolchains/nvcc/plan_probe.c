@@ -1,8 +1,16 @@
-/* With -lto -O0, cicc stops at unoptimised IR, and still writes its stubs and its front end's
- * diagnostics. That equal IR means equal PTX is shown by tests/full/device_ir.bats, for just the
- * releases and options listed here. */
+/* With -lto, cicc stops before its optimiser, and still writes its stubs and its front end's
+ * diagnostics. Neither its IR nor its C rendering of the device code is a sound key alone: the IR
+ * has lost branches to __builtin_unreachable, and the C lacks attributes such as __maxnreg__. That
+ * the two together decide the PTX is shown by tests/full/device_ir.bats, for the releases and
+ * options here. */
 #include "arena.h"
+#include "file.h"
 #include "nvcc_plan.h"
+#include "path.h"
+
+#include <string.h>
+
+#define DEVICE_C_OPTION "--gen_device_file_name"
 
 static const unsigned tested_versions[] = {1201, 1300};
 
@@ -28,16 +36,41 @@ static bool is_tested(const struct step *step, unsigned version)
     return tested;
 }
 
+/* A local variable's name holds the number of its line in the whole translation unit. */
+static bool read_device_c(const struct step *probe, struct buffer *text)
+{
+    static const char local[] = "__cuda_local_var_";
+    struct buffer whole = {0};
+    if (!file_read(nvcc_step_value(probe, DEVICE_C_OPTION), FILE_READ_LIMIT, &whole))
+        return false;
+    const char *rest = whole.data;
+    for (const char *found = NULL; (found = strstr(rest, local)) != NULL;) {
+        found += strlen(local);
+        buffer_append(text, rest, (size_t)(found - rest));
+        rest = found + strspn(found, "0123456789");
+    }
+    buffer_append(text, rest, whole.size - (size_t)(rest - whole.data) + 1);
+    return true;
+}
+
 void nvcc_plan_probes(struct plan *plan, unsigned version)
 {
     for (struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
-
-        if (step->kind != STEP_DEVICE_COMPILE || !is_tested(step, version))
+        if (step->kind != STEP_DEVICE_COMPILE || step->inputs.count == 0 ||
+            !is_tested(step, version))
             continue;
         step->probed_output = nvcc_step_value(step, "-o");
         step->flatten_input = nvcc_flatten_lines;
+        step->read_probe = read_device_c;
         step->probe_argv = strvec_copy(&step->argv);
+        if (nvcc_step_value(step, DEVICE_C_OPTION) == NULL) {
+            const char *path = path_with_suffix(step->inputs.items[0], ".gpu");
+            step_add_output(step, path, NULL)->discarded = true;
+            strvec_insert(&step->probe_argv, 1, DEVICE_C_OPTION);
+            strvec_insert(&step->probe_argv, 2, path);
+        }
+        /* At -O0 the front end writes other IR than it does for the optimiser. */
         strvec_push(&step->probe_argv, "-lto");
-        strvec_push(&step->probe_argv, "-O0");
+        strvec_push(&step->probe_argv, "-O1");
     }
 }
