@@ -1,6 +1,7 @@
 /* The ways in: `cudacc ARGS`, `cudacc COMPILER ARGS`, a link named as a compiler, and subcommands.
  */
 #include "call.h"
+#include "config_cache.h"
 #include "file.h"
 #include "path.h"
 #include "remote.h"
@@ -39,19 +40,11 @@ static void configure(struct job *job, struct remote *remote)
     /* A launcher is told which compiler to use, as surely as by the backend setting. */
     if (job->query.is_launcher && !config_is_set(config, "fallback"))
         job->config.fallback = FALLBACK_FLAGS;
-    *remote = (struct remote){
-        .url = config->remote,
-        .read_only = config->remote_read_only,
-        .timeout_seconds = config->remote_timeout,
-        .credentials_file = config->remote_credentials,
-        .ca_file = config->remote_ca_file,
-    };
-    job->store = (struct store){
-        .dir = config->disable ? NULL : config->dir,
-        .max_size = config->max_size,
-        .group_shared = config->group_shared,
-        .remote = config->remote == NULL || config->disable ? NULL : remote,
-    };
+    *remote = config_remote(config);
+    if (!config->disable) {
+        job->store = config_store(config);
+        job->store.remote = remote->url == NULL ? NULL : remote;
+    }
     job->query.backend = config->backend;
     job->query.cuda_path = config->cuda_path;
     job->query.cache_dir = config->dir;

@@ -17,7 +17,6 @@ struct digest hash_text(const char *text);
 struct digest hash_buffer(const struct buffer *buffer);
 /* In constant memory. False when the file cannot be read. */
 bool hash_file(const char *path, struct digest *digest);
-bool hash_fd(int fd, struct digest *digest);
 
 bool hash_equal(struct digest left, struct digest right);
 const char *hash_hex(struct digest digest);

@@ -17,6 +17,8 @@ bool text_ends(const char *text, const char *suffix);
 /* What follows `prefix`, or NULL when `text` does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 char *text_replace(const char *text, const char *from, const char *to);
+/* With "?" for each control character, so that text from outside cannot steer a terminal. */
+char *text_printable(const char *text);
 /* One word of POSIX shell that stands for exactly `text`. */
 const char *text_shell_quote(const char *text);
 

@@ -33,7 +33,7 @@ struct digest hash_buffer(const struct buffer *buffer)
     return hash_bytes(buffer_text(buffer), buffer->size);
 }
 
-bool hash_fd(int fd, struct digest *digest)
+static bool hash_fd(int fd, struct digest *digest)
 {
     char chunk[1 << 16];
     XXH3_state_t *state = XXH3_createState();

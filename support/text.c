@@ -2,6 +2,7 @@
 
 #include "arena.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -81,6 +82,15 @@ static struct buffer replace_bytes(const char *bytes, size_t size, const char *f
 char *text_replace(const char *text, const char *from, const char *to)
 {
     return replace_bytes(text, strlen(text), from, to).data;
+}
+
+char *text_printable(const char *text)
+{
+    char *copy = text_slice(text, strlen(text));
+    for (char *byte = copy; *byte != '\0'; byte++)
+        if (iscntrl((unsigned char)*byte))
+            *byte = '?';
+    return copy;
 }
 
 const char *text_shell_quote(const char *text)

@@ -2,7 +2,6 @@
 
 #include "arena.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -64,11 +63,7 @@ static const char *printable(const char *problem, const struct location *locatio
     for (size_t i = 0; i < COUNT_OF(secrets); i++)
         if (secrets[i] != NULL && *secrets[i] != '\0')
             problem = text_replace(problem, secrets[i], "***");
-    char *text = text_slice(problem, strnlen(problem, MAX_PROBLEM_LENGTH));
-    for (char *byte = text; *byte != '\0'; byte++)
-        if (iscntrl((unsigned char)*byte))
-            *byte = '?';
-    return text;
+    return text_printable(text_slice(problem, strnlen(problem, MAX_PROBLEM_LENGTH)));
 }
 
 static const char *choose_protocol(const struct location *location, const struct protocol **chosen)

@@ -20,14 +20,9 @@ enum {
     LISTED_SUMMARY_LIMIT = 60,
 };
 
-/* A bundle's text must not be able to steer a terminal. */
 static const char *printable(const char *text)
 {
-    char *copy = text_format("%s", text == NULL ? "-" : text);
-    for (char *next = copy; *next != '\0'; next++)
-        if ((unsigned char)*next < ' ' || *next == '\x7f')
-            *next = '?';
-    return copy;
+    return text == NULL ? "-" : text_printable(text);
 }
 
 static const char *field(const json_t *manifest, const char *section, const char *key)

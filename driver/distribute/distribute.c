@@ -8,7 +8,6 @@
 #include "path.h"
 #include "portable.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -95,9 +94,7 @@ static const char *describe_failure(struct process_exit exit, const struct buffe
         return "a worker's reply was damaged";
     const char *text = strstr(buffer_text(complaints), "cudacc-worker on ");
     text = text == NULL ? buffer_text(complaints) : text;
-    char *line = text_slice(text, strcspn(text, "\n"));
-    for (char *byte = line; *byte != '\0'; byte++)
-        *byte = iscntrl((unsigned char)*byte) ? '?' : *byte;
+    const char *line = text_printable(text_slice(text, strcspn(text, "\n")));
     return *line != '\0' ? line
                          : text_format("it ended with status %d", process_shell_status(exit));
 }

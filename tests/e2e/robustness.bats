@@ -2,6 +2,7 @@
 # Whatever happens to the cache or to cudacc, the build gets the compiler's output and status.
 
 load common
+load servers
 
 setup() {
   isolate
@@ -30,19 +31,6 @@ stall_ptxas() {
   wrap_tool toolkit/bin/ptxas '[ ! -e stall ] || { sleep 60 & echo $! >ptxas.pid; wait; }'
   export CUDACC_BACKEND=$PWD/toolkit/bin/nvcc
   : >stall
-}
-
-# eventually COMMAND...
-eventually() {
-  for _ in $(seq 300); do
-    "$@" && return
-    sleep 0.1
-  done
-  return 1
-}
-
-is_gone() {
-  [ ! -e "/proc/$1" ] || grep -q '^State:.Z' "/proc/$1/status"
 }
 
 is_empty() {

@@ -35,7 +35,7 @@ eventually() {
   until "$@"; do
     if ((SECONDS > deadline)); then
       echo "still false: $*"
-      tail -n 20 "$SERVERS"/*.log
+      [ -z "${SERVERS:-}" ] || tail -n 20 "$SERVERS"/*.log
       return 1
     fi
     sleep 0.05
