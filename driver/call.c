@@ -57,6 +57,9 @@ static void bypass(const struct job *job, const char *reason)
 static void check_special_files(struct request *request)
 {
     struct stat status;
+    for (size_t i = 0; i < request->args.count; i++)
+        if (text_ends(request->args.items[i], "/dev/stdin"))
+            request_limit_route(request, ROUTE_EXEC, REASON_SPECIAL_FILE);
     for (size_t i = 0; i < request->outputs.count; i++)
         if (lstat(request->outputs.items[i], &status) == 0 && S_ISLNK(status.st_mode))
             request_limit_route(request, ROUTE_EXEC, REASON_SPECIAL_FILE);

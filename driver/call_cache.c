@@ -20,6 +20,11 @@ bool call_key_compute(const struct job *job, struct call_key *key)
     wire_put_text(&fields, is_shared ? "" : world_fact(job, FACT_WORKING_FOLDER));
     wire_put_number(&fields, base_dir != NULL);
     world_key_variables(&fields, &(struct strvec){0});
+    /* Compilers name things after where a source really is. */
+    for (size_t i = 0; i < request->sources.count; i++) {
+        const char *real = path_real(request->sources.items[i]);
+        wire_put_text(&fields, real == NULL ? NULL : plan_relocate(base_dir, real));
+    }
     *key = (struct call_key){.lineage = hash_buffer(&fields)};
 
     for (size_t i = 0; i < request->sources.count; i++) {

@@ -45,7 +45,8 @@ static bool edit_out_folder(const struct plan *plan, const char *path)
 static void finish_outputs(const struct run *run, const struct step *step,
                            struct step_result *result)
 {
-    if (result->exit.how == PROCESS_NOT_STARTED)
+    if (result->exit.how == PROCESS_NOT_STARTED ||
+        (step->must_be_silent && result->out.size + result->err.size > 0))
         result->trouble = REASON_UNKNOWN_PLAN;
     if (!process_succeeded(result->exit))
         return;

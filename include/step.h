@@ -51,8 +51,9 @@ struct step {
     size_t output_capacity;
     const char *banner; /* printed on stderr ahead of the step's own output, or NULL */
 
-    bool uncached;     /* it runs every time */
-    bool reads_source; /* it preprocesses `source`, so that reading the clock means __TIME__ */
+    bool uncached;       /* it runs every time */
+    bool must_be_silent; /* it is part of a shortcut, which a diagnostic from it refutes */
+    bool reads_source;   /* it preprocesses `source`, so that reading the clock means __TIME__ */
     /* What `argv` is in the key, when they differ. */
     struct strvec key_argv;
     /* Reduces an input to the bytes that can affect the outputs, or returns false to keep it whole.

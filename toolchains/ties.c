@@ -3,6 +3,7 @@
 
 #include <fnmatch.h>
 
+/* clang-format off */
 const char *const toolchain_output_variables[] = {
     /* gcc and clang */
     "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX",
@@ -10,25 +11,20 @@ const char *const toolchain_output_variables[] = {
     "CCC_OVERRIDE_OPTIONS", "CLANG_NO_DEFAULT_CONFIG", "LD_LIBRARY_PATH",
     /* nvcc, and the variables that nvcc.profile adds to */
     "NVCC_CCBIN", "NV_NVVM_VERSION", "NVVM_FLAGS", "CUDA_ROOT", "INCLUDES", "SYSTEM_INCLUDES",
-    "LIBRARIES", "CUDAFE_FLAGS", "PTXAS_FLAGS", "OPENCC_FLAGS", "CICC_PATH", "NVVMIR_LIBRARY_DIR",
+    "LIBRARIES", "CUDAFE_FLAGS", "PTXAS_FLAGS", "OPENCC_FLAGS", "OCG_FLAGS", "NVLINK_FLAGS",
+    "NVASM_FLAGS", "NVDISASM_FLAGS", "LLVMC_FLAGS", "LLVMDIS_FLAGS", "CICC_PATH",
+    "NVVMIR_LIBRARY_DIR",
+    /* the usual wrappers of host compilers */
+    "OMPI_CC", "OMPI_CXX", "OMPI_CPPFLAGS", "OMPI_CFLAGS", "OMPI_CXXFLAGS", "MPICH_CC", "MPICH_CXX",
+    "I_MPI_CC", "I_MPI_CXX", "NIX_CFLAGS_COMPILE", "NVCC_WRAPPER_DEFAULT_COMPILER",
     /* nvc++ */
     "NVHPC_CUDA_HOME", "NVLOCALRC", "NVCOMPILER_COMM_LIBS_HOME", NULL};
 
-const char *const toolchain_diagnostic_variables[] = {"LANG",
-                                                      "LANGUAGE",
-                                                      "LC_ALL",
-                                                      "LC_CTYPE",
-                                                      "LC_MESSAGES",
-                                                      "TERM",
-                                                      "TERM_URLS",
-                                                      "COLUMNS",
-                                                      "GCC_COLORS",
-                                                      "GCC_URLS",
-                                                      "GCC_EXTRA_DIAGNOSTIC_OUTPUT",
-                                                      "EDG_COLORS",
-                                                      "NO_COLOR",
-                                                      "NOCOLOR",
-                                                      NULL};
+const char *const toolchain_diagnostic_variables[] = {
+    "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "TERM", "TERM_URLS", "COLUMNS",
+    "GCC_COLORS", "GCC_URLS", "GCC_EXTRA_DIAGNOSTIC_OUTPUT", "EDG_COLORS", "NO_COLOR", "NOCOLOR",
+    NULL};
+/* clang-format on */
 
 /* A host compiler that is itself ccache would answer from files that we cannot see. */
 const char *const toolchain_step_settings[] = {"CCACHE_DISABLE=1", NULL};

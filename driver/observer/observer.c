@@ -111,6 +111,8 @@ static bool is_declared(const struct step *step, const char *path)
 
 static bool is_pseudo_file(const char *path)
 {
+    if (text_starts(path, "/proc/self/cwd/") || text_starts(path, "/proc/self/root/"))
+        return false;
     return text_starts(path, "/proc/") || text_starts(path, "/sys/") ||
            (text_starts(path, "/dev/") && !text_starts(path, "/dev/shm/"));
 }
@@ -129,6 +131,9 @@ static void check_write(struct watch *watch, const char *path)
 static bool is_irrelevant(struct watch *watch, const struct event *event)
 {
     const char *path = event->path;
+    if (event->kind == EVENT_READ &&
+        (text_starts(path, "/dev/fd/") || text_starts(path, "/proc/self/fd/")))
+        refuse(watch, REASON_SPECIAL_FILE);
     if (is_declared(watch->step, path) || strset_contains(&watch->written, path) ||
         is_pseudo_file(path))
         return true;

@@ -168,6 +168,7 @@ EOF
   cached_like_nvcc -MM -MP "${flags[@]}" -MT "a target" -o rule
   cached_like_nvcc -MM "${flags[@]}" k.cu -odir out
   cached_like_nvcc -MMD -fatbin "${flags[@]}" -odir out
+  cached_like_nvcc -MMD -t2 -c "${flags[@]}" k.cu
   cached_like_nvcc -MMD -fatbin "${flags[@]}" -o "a folder/x y.fatbin"
   cached_like_nvcc -MD -MF other.d -MT target -fatbin "${flags[@]}" -odir out
 }
@@ -207,6 +208,13 @@ EOF
   like_nvcc -rdc=true a/k.cu b/k.cu
   [[ $expected == *"a program"* ]]
   [ "$(counted unknown-plan)" = 0 ]
+}
+
+@test "the linker's side files name the real output" {
+  echo 'int main() { return 0; }' >main.cpp
+  "$CUDACC" main.cpp -cudart none -o app -Xlinker --dependency-file=app.d -Xlinker -Map=app.map
+  grep -q '^app:' app.d
+  grep -q '^OUTPUT(app ' app.map
 }
 
 @test "-v shows nvcc's steps, and --keep leaves nvcc's files" {

@@ -148,3 +148,59 @@ write_host() {
   [[ $output == *"ptxas for sm_80 differs"*"cached k.o differs"* ]]
   noticed -c k.cu
 }
+
+@test "a wrapper that adds LTO or debug information out of sight" {
+  write_lean k.cu <<<'__global__ void k(int *p) { *p = 1; } int main() { return 0; }'
+  write_host lto/g++ "-flto -ffat-lto-objects"
+  for program in "" "$CUDACC"; do
+    ${program:+"$program"} "$NVCC" "${flags[@]}" -ccbin lto/g++ -c k.cu
+    lto/g++ -r -flinker-output=nolto-rel k.o -o program
+    objcopy -O binary -j .nv_fatbin program "fatbin${program:+.ours}"
+  done
+  cmp fatbin fatbin.ours
+  write_host debug/g++ -g
+  for _ in 1 2; do
+    sed -i '1i\\' k.cu
+    agree -c k.cu -ccbin debug/g++
+    [ "$(nm -l k.o | grep ' main')" = "$(nm -l plain.o | grep ' main')" ]
+  done
+}
+
+@test "the assembler's diagnostics have today's line numbers" {
+  write_lean k.cu <<<'void f() { asm("bogus"); }'
+  for _ in 1 2; do
+    sed -i '1i\\' k.cu
+    run ! "$NVCC" "${flags[@]}" -c k.cu
+    expected=$output
+    run ! "$CUDACC" "${flags[@]}" -c k.cu
+    [ "$output" = "$expected" ]
+  done
+}
+
+@test "variables that nvcc or an MPI wrapper reads" {
+  # shellcheck disable=SC2016 # the wrapper expands it
+  write_host mpi/g++ '$OMPI_CXXFLAGS'
+  prime -c k.cu -ccbin mpi/g++
+  OCG_FLAGS=-O0 noticed -c k.cu -ccbin mpi/g++
+  OMPI_CXXFLAGS=-DVALUE=2 noticed -c k.cu -ccbin mpi/g++
+}
+
+@test "a header named through /proc/self/cwd, or read from standard input" {
+  echo '#define VALUE 1' >value.h
+  prime -c k.cu -include /proc/self/cwd/value.h
+  echo '#define VALUE 2' >value.h
+  noticed -c k.cu -include /proc/self/cwd/value.h
+  echo 'int value = VALUE;' >host.cpp
+  "$CUDACC" -c host.cpp -include /dev/stdin <value.h
+  [ -s host.o ]
+}
+
+@test "a source's folder is a link that is retargeted to an identical copy" {
+  mkdir one two
+  write_lean one/k.cu <<<'namespace { __global__ void k(int *p) { *p = 1; } } void *use() { return (void *)k; }'
+  cp one/k.cu two
+  ln -s one source
+  prime -c source/k.cu
+  ln -sfn two source
+  noticed -c source/k.cu
+}

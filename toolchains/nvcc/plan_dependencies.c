@@ -2,6 +2,7 @@
 #include "arena.h"
 #include "file.h"
 #include "nvcc_plan.h"
+#include "path.h"
 
 #include <string.h>
 
@@ -73,6 +74,25 @@ static const char *as_relocated(const struct request *request, const struct plan
                                                             : path;
 }
 
+/* The line follows its source's passes, except under --threads. NULL when there is no telling. */
+static const char *find_source(const struct request *request, const struct plan *plan, size_t index)
+{
+    const struct step *step = &plan->steps[index];
+    if (request->threads == 0 || request->sources.count == 1)
+        return index == 0 ? NULL : step[-1].source;
+    const char *found = NULL;
+    for (size_t i = 0; i < request->sources.count && step->output_count > 0; i++) {
+        const char *source = request->sources.items[i];
+        if (!text_equal(path_with_suffix(path_base(source), ".d"),
+                        path_base(step->outputs[0].path)))
+            continue;
+        if (found != NULL)
+            return NULL;
+        found = source;
+    }
+    return found;
+}
+
 void nvcc_plan_dependencies(const struct request *request, struct plan *plan, size_t index)
 {
     const struct argument_list *arguments = &request->arguments;
@@ -80,7 +100,7 @@ void nvcc_plan_dependencies(const struct request *request, struct plan *plan, si
     struct rule *rule = arena_alloc(sizeof *rule);
     step->builtin = write_rule;
     step->builtin_data = rule;
-    step->source = index == 0 ? NULL : step[-1].source;
+    step->source = find_source(request, plan, index);
     if (step->source == NULL)
         return;
     for (const struct step *earlier = plan->steps; earlier < step; earlier++)

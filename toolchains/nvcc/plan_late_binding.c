@@ -19,6 +19,8 @@ static const char *const unsuited_flags[] = {
     "-v",         "--verbose", "-Wa,-a*",     "@*",        NULL};
 static const char *const other_hosts[] = {"--clang*", "--icc*", "--icx*",
                                           "--pgc++",  "--grco", NULL};
+/* What shows in the assembly that a wrapper added such a flag out of our sight. */
+static const char *const unsuited_marks[] = {".gnu.lto_", ".debug_", "__asan_", "__ubsan_", NULL};
 /* The options of fatbinary that shape the text around the data. */
 static const char *const shaping_options[] = {"-64", "--device-c", EMBED_OPTION "*", NULL};
 
@@ -64,10 +66,20 @@ static bool copy_data(struct text_file *real, FILE *bound)
     return true;
 }
 
+static bool is_unsuited(const char *line)
+{
+    const char *const *mark = unsuited_marks;
+    while (*mark != NULL && strstr(line, *mark) == NULL)
+        mark++;
+    return *mark != NULL;
+}
+
 static bool splice(struct text_file *assembly, struct text_file *real, FILE *bound)
 {
     unsigned labels = 0;
     while (next_line(assembly)) {
+        if (is_unsuited(assembly->line))
+            return false;
         fputs(assembly->line, bound);
         if (!text_equal(assembly->line, DATA_LABEL))
             continue;
@@ -163,6 +175,8 @@ static void split_host_compile(struct plan *plan, size_t index, const char *host
     struct step *assemble = plan_insert(plan, index + 2, STEP_HOST_ASSEMBLE);
     *assemble = whole;
     assemble->kind = STEP_HOST_ASSEMBLE;
+    /* The line numbers in reused assembly may be old ones. */
+    assemble->must_be_silent = true;
     assemble->inputs = STRVEC(bound);
     assemble->argv.items[strvec_find(&assemble->argv, "-x") + 1] = "assembler";
     replace_word(&assemble->argv, host_source, bound);

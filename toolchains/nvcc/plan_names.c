@@ -158,6 +158,12 @@ static bool stage(struct plan *plan, size_t index, size_t output_index)
     return step->kind == STEP_INTERNAL;
 }
 
+static bool writes_its_own_name(const struct step *step)
+{
+    static const char *const side_files[] = {"*-Map*", "*-print-map*", "*dependency-file*", NULL};
+    return step->kind == STEP_LINK && nvcc_step_matches(step, side_files);
+}
+
 bool nvcc_plan_name_files(const struct request *request, struct plan *plan)
 {
     const bool keeps = arguments_last(&request->arguments, "--keep") != NULL ||
@@ -171,7 +177,7 @@ bool nvcc_plan_name_files(const struct request *request, struct plan *plan)
             /* Kept files name one another, so they are written in place. */
             if (keeps)
                 output->discarded = output->names_folder = false;
-            else if (!stage(plan, i, j))
+            else if (!writes_its_own_name(&plan->steps[i]) && !stage(plan, i, j))
                 return false;
         }
     }
