@@ -16,7 +16,8 @@ __global__ void sums(int *values)
     __shared__ cub::BlockReduce<int, 32>::TempStorage storage;
     int own = __half2int_rn(__hmul(__int2half_rn(threadIdx.x), __float2half(2)));
     int by_cub = cub::BlockReduce<int, 32>(storage).Sum(own);
-    int by_group = cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), own, cg::plus<int>());
+    int by_group =
+        cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), own, cg::plus<int>());
     if (threadIdx.x == 0) {
         values[0] = by_cub;
         values[1] = by_group + (int)__bfloat162float(__float2bfloat16(8));

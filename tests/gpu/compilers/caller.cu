@@ -1,4 +1,5 @@
-// With callee.cu: calls, a variable and a launch across objects, and what the prelude adds to clang.
+// With callee.cu: calls, a variable and a launch across objects, and what the prelude adds to
+// clang.
 #include <cstdio>
 
 extern __device__ int offset;
@@ -25,5 +26,7 @@ int main()
     for (int i = 0; i < 32; i++)
         wrong += copy[i] != -(3 * i + 7);
     cudaError_t error = cudaGetLastError();
-    puts(error != cudaSuccess ? cudaGetErrorName(error) : wrong > 0 || count != 132 ? "wrong" : "right");
+    puts(error != cudaSuccess        ? cudaGetErrorName(error)
+         : wrong > 0 || count != 132 ? "wrong"
+                                     : "right");
 }

@@ -1,12 +1,26 @@
 // Prints a checksum of each operation over 65,536 inputs, many of them subnormal.
 #include <cstdio>
 
-enum { COUNT = 65536, OPERATIONS = 14 };
+enum {
+    COUNT = 65536,
+    OPERATIONS = 14
+};
 
 static const char *const names[OPERATIONS] = {
-    "exact sqrtf", "exact float division", "exact float multiply-add", "exact subnormal product",
-    "exact sqrt",  "exact double division", "exact double multiply-add", "exact reciprocal root",
-    "library expf", "library logf", "library sinf", "library powf", "library hypotf", "library asinf",
+    "exact sqrtf",
+    "exact float division",
+    "exact float multiply-add",
+    "exact subnormal product",
+    "exact sqrt",
+    "exact double division",
+    "exact double multiply-add",
+    "exact reciprocal root",
+    "library expf",
+    "library logf",
+    "library sinf",
+    "library powf",
+    "library hypotf",
+    "library asinf",
 };
 
 __device__ unsigned mix(unsigned x)

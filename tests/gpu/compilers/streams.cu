@@ -1,7 +1,9 @@
 // Prints which stream a launch without one goes to. Only the per-thread stream is captured.
 #include <cstdio>
 
-__global__ void nothing() {}
+__global__ void nothing()
+{
+}
 
 int main()
 {
