@@ -12,8 +12,6 @@ extern const size_t nvcc_option_count;
 extern const struct option_table nvcc_option_table;
 extern const struct rendering_table nvcc_renderings;
 
-/* Splits the text of an options file or of NVCC_APPEND_FLAGS. False for a stray quote. */
-bool nvcc_split_words(const char *text, struct strvec *words);
 /* Fills request->arguments from request->args, options files and the NVCC_* variables. */
 void nvcc_read_arguments(struct request *request);
 void nvcc_parse(struct request *request, const char *base_dir);

@@ -1,6 +1,7 @@
 /* cudacc doctor: which compilers and toolkits there are, and whether each builds a kernel. */
 #include "checkup.h"
 #include "commands.h"
+#include "config_cache.h"
 #include "file.h"
 #include "path.h"
 #include "remote.h"
@@ -146,13 +147,7 @@ static void report_cache(struct checkup *checkup, const char *name, const char *
 static void check_caches(struct checkup *checkup)
 {
     const struct config *config = checkup->config;
-    struct remote remote = {
-        .url = config->remote,
-        .read_only = config->remote_read_only,
-        .timeout_seconds = config->remote_timeout,
-        .credentials_file = config->remote_credentials,
-        .ca_file = config->remote_ca_file,
-    };
+    struct remote remote = config_remote(config);
     struct store store = {
         .dir = config->dir, .group_shared = config->group_shared, .remote = &remote};
     const char *problem = NULL;

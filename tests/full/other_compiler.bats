@@ -44,7 +44,7 @@ furnish() {
     use_pair clang++-22 "$NVCC"
     # CUDA 13 has dropped the first two, and some of its installations cannot do the last.
     [[ $line != *@(compute_70|sm_52|-dlto)* ]] || use_pair clang++-22 "$NVCC121"
-    [ "${words[0]}" = nvcc ] || CUDACC_BACKEND=nvcc
+    [ "${words[0]}" = nvcc ] || export CUDACC_BACKEND=nvcc
     ln -s "$CUDACC" "${words[0]}"
     run "./${words[0]}" "${words[@]:1}"
     case $line in
@@ -52,7 +52,7 @@ furnish() {
     *'-ptx ptxjit_kernel.cu') [[ $output == *'holds one architecture only' ]] ;;
     *) [ "$status" = 0 ] || printf '%s\n%s\n' "$line" "$output" >>../faults ;;
     esac
-    cd ..
+    cd "$BATS_TEST_TMPDIR/work"
   done < <(grep -v '^#' "$ROOT/tests/cases/commands.txt")
   [ ! -e faults ] || cat faults
   [ ! -e faults ]

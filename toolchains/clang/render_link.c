@@ -10,11 +10,6 @@
 static const char *const runtime_flags[] = {"-fopenmp",   "-fsanitize=",     "--coverage",
                                             "-fprofile-", "-ftest-coverage", NULL};
 
-static void push_all(struct strvec *argv, struct strvec words)
-{
-    strvec_extend(argv, &words);
-}
-
 static const char *temporary(const struct clang_build *build, const char *name)
 {
     return path_join(build->plan->folder, name);
@@ -45,7 +40,7 @@ static struct step *render_nvlink(struct clang_build *build, const char *arch, c
     struct step *step =
         clang_add_step(build, STEP_DEVICE_LINK, toolkit_program(build->backend->toolkit, "nvlink"));
     step->arch = arch;
-    push_all(&step->argv, STRVEC("-m64", text_format("--arch=%s", arch)));
+    translation_add_words(&step->argv, STRVEC("-m64", text_format("--arch=%s", arch)));
     if (modules != NULL) {
         strvec_push(&step->argv, text_format("--register-link-binaries=%s", modules));
         step_add_output(step, modules, NULL);
@@ -59,7 +54,7 @@ static struct step *render_nvlink(struct clang_build *build, const char *arch, c
 #else
     strvec_push(&step->argv, "-cpu-arch=X86_64");
 #endif
-    push_all(&step->argv, STRVEC("--host-ccbin", build->host_compiler));
+    translation_add_words(&step->argv, STRVEC("--host-ccbin", build->host_compiler));
     depend_on_objects(build, step);
     return step;
 }
@@ -76,7 +71,7 @@ static void render_linked_fatbin(struct clang_build *build, const char *modules,
             continue;
         struct step *step =
             render_nvlink(build, text_format("sm_%s", code), cubins.count == 0 ? modules : NULL);
-        push_all(&step->argv, STRVEC("-o", cubin));
+        translation_add_words(&step->argv, STRVEC("-o", cubin));
         step_add_output(step, cubin, NULL);
         strvec_push(&cubins, cubin);
         strvec_push(&images, text_format("--image3=kind=elf,sm=%s,file=%s", code, cubin));
@@ -88,7 +83,7 @@ static void render_linked_fatbin(struct clang_build *build, const char *modules,
     struct step *step =
         clang_add_step(build, STEP_FATBIN, toolkit_program(build->backend->toolkit, "fatbinary"));
     step->inputs = cubins;
-    push_all(&step->argv, STRVEC("-64", "--cmdline=--compile-only", "-link"));
+    translation_add_words(&step->argv, STRVEC("-64", "--cmdline=--compile-only", "-link"));
     strvec_extend(&step->argv, &images);
     strvec_push(&step->argv, text_format("--embedded-fatbin=%s", fatbin));
     step_add_output(step, fatbin, NULL);
@@ -104,12 +99,13 @@ const char *clang_render_device_link(struct clang_build *build, const char *dest
     struct step *step = clang_add_step(build, STEP_HOST_COMPILE, build->host_compiler);
     step->tool = path_base(build->host_compiler);
     step->inputs = STRVEC(modules, fatbin);
-    push_all(&step->argv,
-             STRVEC("-c", "-x", "c++", "-fPIC", "-w", "-I.", "-D__NV_EXTRA_INITIALIZATION=",
-                    "-D__NV_EXTRA_FINALIZATION=", "-D__CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__",
-                    text_format("-DFATBINFILE=\"%s\"", fatbin),
-                    text_format("-DREGISTERLINKBINARYFILE=\"%s\"", modules),
-                    text_format("-I%s", build->backend->toolkit->include)));
+    translation_add_words(&step->argv,
+                          STRVEC("-c", "-x", "c++", "-fPIC", "-w", "-I.",
+                                 "-D__NV_EXTRA_INITIALIZATION=", "-D__NV_EXTRA_FINALIZATION=",
+                                 "-D__CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__",
+                                 text_format("-DFATBINFILE=\"%s\"", fatbin),
+                                 text_format("-DREGISTERLINKBINARYFILE=\"%s\"", modules),
+                                 text_format("-I%s", build->backend->toolkit->include)));
     nvcc_add_version_macros(&build->facts, &step->argv);
 
     const char *object = temporary(build, "dlink.o");
@@ -117,7 +113,7 @@ const char *clang_render_device_link(struct clang_build *build, const char *dest
         object = translation_output(build->plan, step, destination);
     else
         step_add_output(step, object, NULL);
-    push_all(&step->argv, STRVEC(build->backend->toolkit->link_stub, "-o", object));
+    translation_add_words(&step->argv, STRVEC(build->backend->toolkit->link_stub, "-o", object));
     return object;
 }
 
@@ -151,12 +147,12 @@ void clang_render_link(struct clang_build *build)
     clang_add_offload_flags(build, &step->argv);
     add_toolkit_libraries(build, &step->argv);
     if (intent_is(intent, "runtime", "static"))
-        push_all(&step->argv, STRVEC("-lcudart_static", "-lrt", "-lpthread", "-ldl"));
+        translation_add_words(&step->argv, STRVEC("-lcudart_static", "-lrt", "-lpthread", "-ldl"));
     else if (intent_is(intent, "runtime", "shared"))
         strvec_push(&step->argv, "-lcudart");
-    push_all(&step->argv,
-             STRVEC("-Wl,--end-group", "-o",
-                    translation_output(build->plan, step, intent_output(intent, NULL))));
+    translation_add_words(
+        &step->argv, STRVEC("-Wl,--end-group", "-o",
+                            translation_output(build->plan, step, intent_output(intent, NULL))));
 }
 
 void clang_render_archive(struct clang_build *build)
@@ -165,8 +161,9 @@ void clang_render_archive(struct clang_build *build)
     struct step *step = clang_add_step(build, STEP_LINK, archiver == NULL ? "ar" : archiver);
     step->tool = "ar";
     /* Staged, since ar would add to what is there. */
-    push_all(&step->argv, STRVEC("cr", translation_output(build->plan, step,
-                                                          intent_output(&build->intent, NULL))));
+    translation_add_words(
+        &step->argv,
+        STRVEC("cr", translation_output(build->plan, step, intent_output(&build->intent, NULL))));
     step->uncached = true;
     clang_spell(build, IN_ARCHIVE, &step->argv);
     depend_on_objects(build, step);

@@ -38,7 +38,8 @@ static bool split(const char *text, const char *separators, bool escapes, struct
     }
 }
 
-bool nvcc_split_words(const char *text, struct strvec *words)
+/* For an options file or NVCC_APPEND_FLAGS. False for a stray quote. */
+static bool split_words(const char *text, struct strvec *words)
 {
     return split(text, " \t\r\n", true, words);
 }
@@ -70,7 +71,7 @@ static const struct option *find_option(const char *word, const char **value)
 static void read_text(struct reader *reader, const char *text)
 {
     struct strvec words = {0};
-    if (nvcc_split_words(text, &words))
+    if (split_words(text, &words))
         read_words(reader, &words);
     else
         request_limit_route(reader->request, ROUTE_EXEC, REASON_BAD_ARGUMENTS);

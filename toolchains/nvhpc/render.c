@@ -18,11 +18,6 @@ void nvhpc_check(struct intent *intent)
                       "it is translated only for a compile that does not link");
 }
 
-static void push_all(struct strvec *argv, struct strvec words)
-{
-    strvec_extend(argv, &words);
-}
-
 static void add_targets(const struct backend *backend, const struct intent *intent,
                         struct strvec *argv)
 {
@@ -65,7 +60,7 @@ static void add_mode(const struct backend *backend, const struct intent *intent,
     const char *cuda = intent_value(intent, "cuda-source");
     if (cuda != NULL && text_equal(path_base(cuda), CMAKE_PROBE) && backend->toolkit != NULL) {
         struct toolkit_facts facts = toolkit_facts(backend->toolkit, backend->cache_dir);
-        push_all(argv, STRVEC("-x", "c++", "-D__CUDACC__", "-D__NVCC__"));
+        translation_add_words(argv, STRVEC("-x", "c++", "-D__CUDACC__", "-D__NVCC__"));
         nvcc_add_version_macros(&facts, argv);
         return;
     }
@@ -73,9 +68,9 @@ static void add_mode(const struct backend *backend, const struct intent *intent,
     if (cuda != NULL || (links && !offloads))
         strvec_push(argv, "-cuda");
     else if (backend->toolkit != NULL && !offloads)
-        push_all(argv, STRVEC("-isystem", backend->toolkit->include));
+        translation_add_words(argv, STRVEC("-isystem", backend->toolkit->include));
     if (cuda != NULL)
-        push_all(argv, STRVEC("--diag_suppress", "cuda_compile"));
+        translation_add_words(argv, STRVEC("--diag_suppress", "cuda_compile"));
     if (cuda != NULL || links || offloads)
         add_targets(backend, intent, argv);
     add_level(intent, cuda != NULL || offloads, argv);
@@ -104,14 +99,15 @@ static void add_outputs(const struct intent *intent, const struct plan *plan, st
         if (file == NULL)
             file = lists ? intent_value(intent, "output")
                          : intent_dependency_file(intent, step->source);
-        push_all(&step->argv,
-                 STRVEC(lists ? (all ? "-M" : "-MM") : (all ? "-MD" : "-MMD"), "-MT", target));
+        translation_add_words(
+            &step->argv,
+            STRVEC(lists ? (all ? "-M" : "-MM") : (all ? "-MD" : "-MMD"), "-MT", target));
         if (file != NULL)
-            push_all(&step->argv, STRVEC("-MF", translation_output(plan, step, file)));
+            translation_add_words(&step->argv, STRVEC("-MF", translation_output(plan, step, file)));
     }
     if (!lists &&
         (!intent_is(intent, "goal", "preprocess") || intent_find(intent, "output") != NULL))
-        push_all(&step->argv, STRVEC("-o", translation_output(plan, step, output)));
+        translation_add_words(&step->argv, STRVEC("-o", translation_output(plan, step, output)));
 }
 
 static void add_command(const struct backend *backend, const struct intent *intent,
@@ -129,7 +125,7 @@ static void add_command(const struct backend *backend, const struct intent *inte
     add_host_library(intent, &step->argv);
     rendering_spell(&nvhpc_renderings, intent, links ? IN_LINK : IN_COMPILE, 0, &step->argv);
     /* Since 22.7 the file with main makes the processor flush subnormal numbers. */
-    push_all(&step->argv, STRVEC("-Mnoflushz", "-Mnodaz"));
+    translation_add_words(&step->argv, STRVEC("-Mnoflushz", "-Mnodaz"));
     add_outputs(intent, plan, step);
     if (links)
         step->kind =
