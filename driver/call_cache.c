@@ -12,7 +12,7 @@ bool call_key_compute(const struct job *job, struct call_key *key)
     const char *base_dir = job->config.base_dir;
     const bool is_shared = base_dir != NULL && path_is_within(path_cwd(), base_dir);
     struct buffer fields = {0};
-    wire_put_text(&fields, "call " CUDACC_VERSION);
+    wire_put_text(&fields, "call");
     wire_put_text(&fields, request->dialect->name);
     wire_put_text(&fields, job->backend.path);
     wire_put_texts(&fields, &job->backend.key_words);
