@@ -139,7 +139,7 @@ EOF
   write_lean syntax.cu <<<'__global__ void broken() { int x = }'
   write_lean missing.cu <<<'#include "nowhere.h"'
   write_lean host.cu <<<'int f() { asm("not an instruction"); return 0; } static_assert(sizeof(int) == 3, "");'
-  for arguments in "-c syntax.cu -MD" "-c missing.cu" "-c host.cu" "-c k.cu syntax.cu" "-c absent.cu" \
+  for arguments in "-c syntax.cu -MD" "-ptx syntax.cu -t 2" "-c missing.cu" "-c host.cu" "-c k.cu syntax.cu" "-c absent.cu" \
     "-c k.cu --no-such-option" "-c k.cu -arch=sm_1" "-c k.cu -o" "-c k.cu -o no/folder/k.o"; do
     read -ra words <<<"$arguments"
     like_nvcc "${words[@]}"

@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    THREADED_FAILURE_STATUS = 255
+};
+
 /* How a path that the user gave appears in a step's arguments. */
 static const char *const path_prefixes[] = {"", "-I", "-L", "--ident=", NULL};
 static const char *const debug_flags[] = {"-g", "-g[1-3]", "-ggdb*", "-gdwarf*", NULL};
@@ -142,13 +146,36 @@ static void finish_steps(const struct request *request, struct plan *plan)
     }
 }
 
+/* Without --threads, under which the dry run of CUDA 12 fails. The steps are the same. */
+static struct strvec dry_run_command(const struct request *request, const struct backend *backend)
+{
+    const char *threads = arguments_value(&request->arguments, "--threads");
+    struct strvec whole = STRVEC(backend->path, "--dryrun");
+    strvec_extend(&whole, &request->args);
+    struct strvec argv = strvec_copy(&whole);
+    for (size_t i = 0; i < request->arguments.count; i++) {
+        const struct argument *argument = &request->arguments.items[i];
+        if (argument->option == NULL || !text_equal(argument->option->long_name, "--threads"))
+            continue;
+        /* nvcc has a warning for that. */
+        if (!strvec_contains(&argument->values, threads))
+            return whole;
+        /* The very words, since another option's value may read the same. */
+        for (size_t j = argv.count; j-- > 0;)
+            if (argv.items[j] == argument->words.items[0] ||
+                argv.items[j] == argument->words.items[argument->words.count - 1])
+                strvec_remove(&argv, j);
+    }
+    return argv;
+}
+
 const char *nvcc_plan(const struct request *request, const struct backend *backend,
                       struct plan *plan)
 {
-    struct strvec argv = STRVEC(backend->path, "--dryrun");
+    struct strvec argv = dry_run_command(request, backend);
     struct buffer out = {0};
     struct buffer text = {0};
-    strvec_extend(&argv, &request->args);
+
     if (!process_succeeded(plan->ask(plan, &argv, NULL, &out, &text)))
         return REASON_BAD_ARGUMENTS;
     const char *reason =
@@ -195,6 +222,8 @@ int nvcc_report_failure(const struct request *request, const struct backend *bac
             status = exit.code;
         }
     }
+    if (request->threads > 1)
+        return THREADED_FAILURE_STATUS;
     if (arguments_last(&request->arguments, "--verbose") != NULL)
         buffer_format(err, "# --error 0x%x --\n", (unsigned)status);
     return status;

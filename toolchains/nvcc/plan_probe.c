@@ -53,6 +53,20 @@ static bool read_device_c(const struct step *probe, struct buffer *text)
     return true;
 }
 
+/* For -ptx and -cubin nvcc does not ask for it, and cicc writes it only along with the other two.
+ */
+static void ask_for_device_c(struct step *step)
+{
+    static const char *const files[][2] = {
+        {DEVICE_C_OPTION, ".gpu"}, {"--gen_c_file_name", ".c"}, {"--stub_file_name", ".stub.c"}};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const char *path = path_with_suffix(step->inputs.items[0], files[i][1]);
+        step_add_output(step, path, NULL)->discarded = true;
+        strvec_insert(&step->probe_argv, 1, files[i][0]);
+        strvec_insert(&step->probe_argv, 2, path);
+    }
+}
+
 void nvcc_plan_probes(struct plan *plan, unsigned version)
 {
     for (struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
@@ -63,12 +77,8 @@ void nvcc_plan_probes(struct plan *plan, unsigned version)
         step->flatten_input = nvcc_flatten_lines;
         step->read_probe = read_device_c;
         step->probe_argv = strvec_copy(&step->argv);
-        if (nvcc_step_value(step, DEVICE_C_OPTION) == NULL) {
-            const char *path = path_with_suffix(step->inputs.items[0], ".gpu");
-            step_add_output(step, path, NULL)->discarded = true;
-            strvec_insert(&step->probe_argv, 1, DEVICE_C_OPTION);
-            strvec_insert(&step->probe_argv, 2, path);
-        }
+        if (nvcc_step_value(step, DEVICE_C_OPTION) == NULL)
+            ask_for_device_c(step);
         /* At -O0 the front end writes other IR than it does for the optimiser. */
         strvec_push(&step->probe_argv, "-lto");
         strvec_push(&step->probe_argv, "-O1");
