@@ -57,6 +57,7 @@ check_output_kinds() {
   export NVCC_APPEND_FLAGS=$LEAN_FLAGS
   cached_like_nvcc -c k.cu "${two[@]}" -MD
   cached_like_nvcc -ptx k.cu -MMD -MP
+  cached_like_nvcc -ptx k.cu -arch=compute_90
   cached_like_nvcc -cubin -arch=sm_80 k.cu -Xptxas -v
   [[ $expected == *"ptxas info"* ]]
   cached_like_nvcc -fatbin "${two[@]}" k.cu

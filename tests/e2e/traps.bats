@@ -142,7 +142,7 @@ EOF
     echo '#define VALUE 1' >value.h
     write_source <<<'#include "value.h"'
     # The edit comes after the compiler has read the header, and before cudacc can hash it.
-    local edit='[ -e edited ] || { mkdir edited && sed -i s/1/2/ value.h; }'
+    local edit='[ -e edited ] || { mkdir edited && { echo "#undef VALUE"; echo "#define VALUE 2"; } >>value.h; }'
     if [ $kind = nvcc ]; then
       printf '#!/bin/sh\ngcc "$@" || exit\ncase "$*" in *k.cu*) %s ;; esac\n' "$edit" >editing-gcc
       chmod +x editing-gcc

@@ -160,7 +160,7 @@ write_host() {
   cmp fatbin fatbin.ours
   write_host debug/g++ -g
   for _ in 1 2; do
-    sed -i '1i\\' k.cu
+    sed -i '1i // A line more.' k.cu
     agree -c k.cu -ccbin debug/g++
     [ "$(nm -l k.o | grep ' main')" = "$(nm -l plain.o | grep ' main')" ]
   done
@@ -169,7 +169,7 @@ write_host() {
 @test "the assembler's diagnostics have today's line numbers" {
   write_lean k.cu <<<'void f() { asm("bogus"); }'
   for _ in 1 2; do
-    sed -i '1i\\' k.cu
+    sed -i '1i // A line more.' k.cu
     run ! "$NVCC" "${flags[@]}" -c k.cu
     expected=$output
     run ! "$CUDACC" "${flags[@]}" -c k.cu

@@ -135,27 +135,35 @@ static void rename_temporaries(const struct request *request, struct plan *plan)
         rename_step(&renaming, plan->folder, &plan->steps[i]);
 }
 
-static bool stage(struct plan *plan, size_t index, size_t output_index)
+/* In the last word that names it. */
+static bool redirect(struct strvec *words, const char *destination, const char *path)
 {
-    struct step *step = &plan->steps[index];
-    const char *destination = step->outputs[output_index].path;
-    for (size_t i = 0; i < plan->count; i++)
-        if (strvec_contains(&plan->steps[i].inputs, destination))
-            return false;
-    if (plan_producer(plan, plan->count, destination) != index)
-        return false;
-    const char *path = plan_stage_output(plan, step, destination);
-    step->outputs[output_index] = step->outputs[--step->output_count];
-    for (size_t i = step->argv.count; i-- > 1;) {
-        const char *word = step->argv.items[i];
+    for (size_t i = words->count; i-- > 0;) {
+        const char *word = words->items[i];
         if (text_equal(word, destination) ||
             text_equal(text_after(word, "--create="), destination)) {
-            step->argv.items[i] =
+            words->items[i] =
                 text_format("%.*s%s", (int)(strlen(word) - strlen(destination)), word, path);
             return true;
         }
     }
-    return step->kind == STEP_INTERNAL;
+    return false;
+}
+
+static bool stage(struct plan *plan, size_t index, size_t output_index)
+{
+    struct step *step = &plan->steps[index];
+    const char *destination = step->outputs[output_index].path;
+    if (plan_producer(plan, plan->count, destination) != index)
+        return false;
+    const char *path = plan_stage_output(plan, step, destination);
+    step->outputs[output_index] = step->outputs[--step->output_count];
+    /* ptxas may check the PTX that was asked for. */
+    for (struct step *later = step + 1; later < plan->steps + plan->count; later++)
+        if (redirect(&later->inputs, destination, path) &&
+            !redirect(&later->argv, destination, path))
+            return false;
+    return step->kind == STEP_INTERNAL || redirect(&step->argv, destination, path);
 }
 
 static bool writes_its_own_name(const struct step *step)
