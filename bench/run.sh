@@ -2,6 +2,7 @@
 # Times nvcc, nvcc -t0, ccache, sccache and cudacc in turn, and checks each output against nvcc's.
 # Usage: bench/run.sh [small | thrust | tiles | project | compile_commands.json]...
 #   ROUNDS  how many times to repeat it all (3)
+#   ONLY    a pattern: beyond the cold compile, run only the scenarios that match it
 #   EDIT    with compile_commands.json: a header, to which a declaration is added for a while
 #   PEERS   with it or `project`: the other caches to time (ccache sccache)
 #   CHART   where to draw the table, as SVG
@@ -32,7 +33,12 @@ measure() {
   record "$1" "$3" $right
 }
 
+is_wanted() {
+  [[ $1 =~ ${ONLY:-.} ]]
+}
+
 contest() {
+  is_wanted "$1" || return 0
   for tool in nvcc "${CACHES[@]}"; do measure "$1" 1 "$tool" "${FLAGS[@]}" "${@:2}"; done
 }
 
@@ -78,13 +84,14 @@ run_workload() {
   cold=$elapsed
   for tool in nvcc-t0 "${CACHES[@]}"; do measure cold 1 "$tool" "${FLAGS[@]}" -c "$source"; done
   hits "nothing changed" 20 -c "$source"
-  other_checkouts
+  ! is_wanted "another checkout" || other_checkouts
   edit_host_side
   contest "host side edited" -c "$source"
   sed -i '/kernel edit/s/1.25f/1.75f/' "$source"
   contest "kernel edited" -c "$source"
   contest "ptxas flag changed" -c "$source" -Xptxas -O2
   # The others pass this call to nvcc, first time or not.
+  is_wanted "compile and link again" || return 0
   with cudacc "${FLAGS[@]}" "$source" -o out
   contest "compile and link again" "$source"
 }

@@ -109,7 +109,7 @@ bool call_cache_outputs(const struct run *run, struct strvec *paths)
     }
     for (size_t i = 0; i < wanted->count; i++) {
         const size_t found = strvec_find(&destinations, wanted->items[i]);
-        if (found == destinations.count || strvec_contains(paths, staged.items[found]))
+        if (found >= staged.count || strvec_contains(paths, staged.items[found]))
             return false;
         strvec_push(paths, staged.items[found]);
     }

@@ -109,7 +109,7 @@ static struct step side_step(const struct run *run, size_t index)
 static bool find_ir(const struct run *run, const struct step *side, const struct strvec *inputs,
                     struct cutoff *cutoff)
 {
-    for (size_t i = 0; i < inputs->count; i++) {
+    for (size_t i = 0; i < side->inputs.count; i++) {
         struct buffer text = {0};
         if (!file_read(inputs->items[i], FILE_READ_LIMIT, &text))
             return false;

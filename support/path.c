@@ -118,9 +118,10 @@ const char *path_installed(const char *relative)
 
 const char *path_installed_config(const char *name)
 {
+    /* Relative when it is under the prefix, so that it moves with the installation. */
+    const char *folder = CUDACC_SYSCONFDIR;
     /* A build tree keeps its own copies, wherever they will be installed. */
     const bool is_build_tree =
-        !text_equal(CUDACC_SYSCONFDIR, "etc") && file_exists(path_installed("obj/libcudacc.a"));
-    /* Relative when it is under the prefix, so that it moves with the installation. */
-    return path_join(path_installed(is_build_tree ? "etc" : CUDACC_SYSCONFDIR), name);
+        !text_equal(folder, "etc") && file_exists(path_installed("obj/libcudacc.a"));
+    return path_join(path_installed(is_build_tree ? "etc" : folder), name);
 }
