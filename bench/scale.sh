@@ -19,7 +19,7 @@ fill() {
 
 hit_milliseconds() {
   microseconds 50 with cudacc "$@"
-  awk "BEGIN { printf \"%.2f\", $elapsed / 1000 }"
+  awk "BEGIN { printf \"%.2f\\n\", $elapsed / 1000 }"
 }
 
 entries() {
@@ -29,10 +29,10 @@ entries() {
   done
   for _ in 1 2 3 4 5 6 7 8 9; do
     for count in 100 200000; do
-      echo "$(CUDACC_DIR=$WORK/$count hit_milliseconds -c small.cu)" "" >>"hits$count"
+      CUDACC_DIR=$WORK/$count hit_milliseconds -c small.cu >>"hits$count"
     done
   done
-  echo "A hit among 100 and 200,000 entries: $(median <hits100)and $(median <hits200000)ms"
+  echo "A hit among 100 and 200,000 entries: $(median <hits100) and $(median <hits200000) ms"
   CUDACC_DIR=$WORK/200000 CUDACC_MAX_SIZE=20M strace -f -qq -e trace=%%stat -o evicting \
     "$CUDACC" -c small.cu -Xptxas -O1
   echo "Entries of the 200,000 that a compile lists to evict: $(grep -c /filler evicting)"

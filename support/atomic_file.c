@@ -41,6 +41,16 @@ static bool give_name(const struct atomic_file *file, const char *name)
     return linkat(AT_FDCWD, handle, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
 }
 
+/* ext4 starts writing a file out when it is renamed over another, which can double the time of a
+ * hit. An exchange is as atomic, and no compiler promises more. NFS has none. */
+static bool replace(const char *temporary, const char *destination)
+{
+    if (renameat2(AT_FDCWD, temporary, AT_FDCWD, destination, RENAME_EXCHANGE) != 0)
+        return rename(temporary, destination) == 0;
+    (void)unlink(temporary);
+    return true;
+}
+
 bool atomic_file_commit(struct atomic_file *file)
 {
     if (file->is_stream || (file->temporary == NULL && give_name(file, file->destination)))
@@ -51,7 +61,7 @@ bool atomic_file_commit(struct atomic_file *file)
     }
     const bool closed = close(file->fd) == 0;
     file->fd = -1;
-    if (closed && rename(file->temporary, file->destination) == 0)
+    if (closed && replace(file->temporary, file->destination))
         return true;
     atomic_file_abandon(file);
     return false;

@@ -27,6 +27,6 @@ template <int N> void launch(float *p, int n)
 
 int main(int argc, char **)
 {
-    launch<18>(nullptr, argc);
+    launch<16>(nullptr, argc);
     return argc + 100; // host edit
 }
