@@ -46,6 +46,15 @@ host_compiles() {
   done
 }
 
+@test "device code inside device code does not keep the host compile from being skipped" {
+  local nested='__device__ int f() { struct Local { __device__ int g() { return 1; } }; return Local().g(); }'
+  edit "$nested __global__ void k(int *p) { *p = f(); }"
+  builds
+  edit "$nested __global__ void k(int *p) { *p = f() + 1; }"
+  builds
+  [ "$(host_compiles)" = 0 ]
+}
+
 @test "the host side is compiled again when it can see the edit" {
   local kernel='__global__ void k(int *p) { *p = 1; }'
   for host in 'int line() { return __builtin_LINE(); }' \

@@ -14,7 +14,7 @@ static const char *const line_users[] = {"__builtin_LINE", "__builtin_source_loc
 struct reduction {
     struct buffer *reduced;
     bool keeps_line_numbers;
-    bool skipping;
+    unsigned skipped_depth; /* of conditionals, from an `#if 0` inwards */
     const char *file; /* with the marker's flags */
     const char *last_file;
     long line;
@@ -80,12 +80,15 @@ static void keep_line(struct reduction *reduction, const char *line)
 /* False for a conditional of any other shape. */
 static bool reduce_line(struct reduction *reduction, const char *line)
 {
-    if (reduction->skipping) {
-        reduction->skipping = !text_equal(line, "#endif");
-        if (text_starts(line, "#if") || text_starts(line, "#el"))
+    if (reduction->skipped_depth > 0) {
+        if (text_starts(line, "#if"))
+            reduction->skipped_depth++;
+        else if (text_starts(line, "#endif"))
+            reduction->skipped_depth--;
+        else if (text_starts(line, "#el"))
             return false;
     } else if (text_equal(line, "#if 0")) {
-        reduction->skipping = true;
+        reduction->skipped_depth = 1;
     } else if (read_marker(reduction, line)) {
         return true;
     } else if (*line != '\0') {
@@ -107,7 +110,7 @@ bool nvcc_reduce_host_source(const struct step *step, const char *path, struct b
     for (char *rest = text.data; rest != NULL;)
         if (!reduce_line(&reduction, strsep(&rest, "\n")))
             return false;
-    return !reduction.skipping;
+    return reduction.skipped_depth == 0;
 }
 
 void nvcc_flatten_lines(struct buffer *text)
