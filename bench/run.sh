@@ -62,7 +62,12 @@ other_checkouts() {
     mv "$WORK/copy" "$WORK/checkout$copy"
     pushd "$WORK/checkout$copy" >/dev/null
     for tool in ccache cudacc; do measure "another checkout" 1 $tool "${FLAGS[@]}" -c "$source"; done
-    [ $copy != 1 ] || measure "another checkout" 1 sccache "${FLAGS[@]}" -c "$source"
+    if [ $copy = 1 ]; then
+      # sccache compiles again here, and so gives this checkout's module id.
+      with nvcc "${FLAGS[@]}" -c "$source" -o out
+      expected+=("$(code_of out)")
+      measure "another checkout" 1 sccache "${FLAGS[@]}" -c "$source"
+    fi
     popd >/dev/null
   done
   rm -rf "$WORK"/checkout?
