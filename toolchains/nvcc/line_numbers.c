@@ -15,7 +15,7 @@ struct reduction {
     struct buffer *reduced;
     bool keeps_line_numbers;
     unsigned skipped_depth; /* of conditionals, from an `#if 0` inwards */
-    const char *file; /* with the marker's flags */
+    const char *file;       /* with the marker's flags */
     const char *last_file;
     long line;
     long last_line;
