@@ -7,7 +7,17 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 : "${BUILD:=$ROOT/build}" "${TOOLCHAINS:=$ROOT/.toolchains}"
 export ROOT BUILD TOOLCHAINS
 export CUDACC=$BUILD/bin/cudacc
-export NVCC=${NVCC:-$(command -v nvcc)}
+# toolkit_of NVCC: the program may be a script that runs the real one, so nvcc itself is asked.
+toolkit_of() {
+  local here
+  here=$(dirname "$(readlink -f "$1")")
+  [ -e "$here/nvcc.profile" ] ||
+    here=$("$1" --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ _HERE_=//p')
+  [ -n "$here" ] && readlink -f "$here/.."
+}
+
+TOOLKIT=$(toolkit_of "${NVCC:-$(command -v nvcc)}")
+export TOOLKIT NVCC=$TOOLKIT/bin/nvcc
 export NVCC121=$TOOLCHAINS/cuda121/bin/nvcc
 
 # isolate [FOLDER]
@@ -96,14 +106,15 @@ counted() {
   "$CUDACC" stats --json | jq --arg reason "$1" '[.. | objects | .[$reason]? | numbers] | add // 0'
 }
 
-# linked_toolkit FOLDER [NVCC]: a toolkit whose tools can be replaced one by one.
+# linked_toolkit FOLDER [NVCC]: a toolkit whose tools can be replaced one by one. Its bin and nvvm
+# hold no link to a folder, through which a test would change the real toolkit.
 linked_toolkit() {
   local real entry
-  real=$(dirname "$(dirname "$(readlink -f "${2:-$NVCC}")")")
+  real=$(toolkit_of "${2:-$NVCC}")
   mkdir -p "$1"
   for entry in "$real"/*; do
     case ${entry##*/} in
-    bin | nvvm) cp -Rs "$entry" "$1" ;;
+    bin | nvvm) cp -RLs "$entry" "$1" ;;
     *) ln -s "$entry" "$1" ;;
     esac
   done
@@ -111,6 +122,10 @@ linked_toolkit() {
 
 # wrap_tool PATH SHELL_TEXT: replaces a link by a script, which runs the text and then the tool.
 wrap_tool() {
+  if [[ $(readlink -f "$(dirname "$1")")/ != "$(readlink -f "$BATS_RUN_TMPDIR")"/* ]]; then
+    echo "$1 is not the test's own"
+    return 1
+  fi
   [ -e "$1.real" ] || ln -s "$(readlink -f "$1")" "$1.real"
   rm "$1"
   printf '#!/bin/sh\n%s\nexec "%s" "$@"\n' "$2" "$(readlink "$1.real")" >"$1"

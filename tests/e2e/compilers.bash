@@ -6,11 +6,6 @@ load "$(dirname "${BASH_SOURCE[0]}")/common"
 export CLANG18=$TOOLCHAINS/clang18/bin/clang++
 export STAND_IN=$ROOT/tests/stand-ins/nvc++
 
-# toolkit_of NVCC
-toolkit_of() {
-  dirname "$(dirname "$(readlink -f "$1")")"
-}
-
 # use_pair CLANG NVCC: that clang with that nvcc's toolkit, and no rescue to hide a failure.
 use_pair() {
   need "$1" "$2"

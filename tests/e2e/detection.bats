@@ -10,8 +10,7 @@ chosen() {
 
 # copy_toolkit ROOT BIN INCLUDE LIB HOME: links to the real toolkit's parts, in another layout.
 copy_toolkit() {
-  local real
-  real=$(toolkit_of "$NVCC")
+  local real=$TOOLKIT
   mkdir -p "$1/$2" "$1/$5" "$(dirname "$1/$4")"
   ln -s "$real"/bin/{ptxas,fatbinary,nvlink,crt} "$1/$2"
   ln -s "$real/include" "$1/$3"
@@ -75,7 +74,7 @@ copy_toolkit() {
   [[ $(flags "$PWD/sdk") == *'25.11/math_libs/13.0/include'*'25.11/cuda/13.0/bin/ptxas'* ]]
   run -0 flags "$TOOLCHAINS/cuda121"
   [[ $output == *--cuda-path=*cuda121/targets/*cuda121/bin/ptxas*cuda121/bin/fatbinary* ]]
-  [[ $output != *"$(toolkit_of "$NVCC")"* ]]
+  [[ $output != *"$TOOLKIT"* ]]
 }
 
 @test "variables lead to a toolkit and to nvc++ when PATH does not" {
@@ -126,7 +125,7 @@ copy_toolkit() {
   need clang++-19
   linked_toolkit kit
   rm kit/nvvm/bin/cicc kit/bin/nvcc
-  cp "$(readlink -f "$NVCC")" kit/bin/nvcc
+  cp "$NVCC" kit/bin/nvcc
   mkdir bin
   ln -s "$STAND_IN" bin
   export CUDACC_CUDA_PATH=$PWD/kit PATH=$PWD/bin:$PATH

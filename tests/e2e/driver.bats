@@ -48,7 +48,7 @@ setup() {
 
 @test "a script around a tool whose process id is fixed sees its own" {
   need "$NVCC121"
-  cp -Rs "$(readlink -f "$TOOLCHAINS/cuda121")" toolkit
+  cp -Rs "$(toolkit_of "$NVCC121")" toolkit
   ln -sfn ../../nvvm toolkit/targets/x86_64-linux/nvvm
   # shellcheck disable=SC2016 # the wrapper expands it
   wrap_tool toolkit/nvvm/bin/cicc 'read -r real _ </proc/self/stat; echo "$real $$" >>ids'

@@ -7,7 +7,7 @@ FAILURES=$ROOT/tests/cases/failures
 
 # Sets the variables that the cases' commands use.
 name_toolchains() {
-  CUDA130=$(dirname "$(dirname "$(readlink -f "$NVCC")")")
+  CUDA130=$TOOLKIT
   CUDA121=$TOOLCHAINS/cuda121
   CUDA121_FLAT=$HOME/cuda121-flat # the layout that clang expects
   if [ ! -e "$CUDA121_FLAT" ]; then

@@ -15,7 +15,7 @@ use() {
     need clang++-22
     compiler=clang++-22
     flags=(-nocudainc -nocudalib -Wno-unknown-cuda-version --offload-arch=sm_80 -O1
-      "--cuda-path=$(dirname "$(dirname "$(readlink -f "$NVCC")")")")
+      "--cuda-path=$TOOLKIT")
     second_architecture=(--offload-arch=sm_90)
     to_host=(-Xarch_host)
   fi

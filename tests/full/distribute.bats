@@ -48,7 +48,7 @@ EOF
   need "$NVCC121"
   start_distccd "$TOOLCHAINS/cuda121"
   wrong=127.0.0.1:$PORT
-  start_distccd "$TOOLCHAINS/cuda121:$(dirname "$(dirname "$NVCC")")"
+  start_distccd "$TOOLCHAINS/cuda121:$TOOLKIT"
   export CUDACC_DISTRIBUTE=distcc DISTCC_HOSTS="$wrong 127.0.0.1:$PORT"
   runs_here_after "no cicc equal to the sender's"
   write_kernel other.cu 3
