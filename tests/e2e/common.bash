@@ -18,6 +18,7 @@ toolkit_of() {
 
 TOOLKIT=$(toolkit_of "${NVCC:-$(command -v nvcc)}")
 export TOOLKIT NVCC=$TOOLKIT/bin/nvcc
+[[ $PATH == "$TOOLKIT/bin":* ]] || PATH=$TOOLKIT/bin:$PATH
 export NVCC121=$TOOLCHAINS/cuda121/bin/nvcc
 
 # isolate [FOLDER]

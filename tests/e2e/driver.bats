@@ -96,6 +96,23 @@ setup() {
   [ "$("$CUDACC" --version)" = "$("$NVCC" --version)" ]
 }
 
+@test "the nvcc on PATH may be a script, in a prefix of links to its toolkit" {
+  mkdir -p prefix/bin
+  ln -s "$TOOLKIT/nvvm" prefix
+  printf '#!/bin/sh\nexec "%s" "$@"\n' "$NVCC" >prefix/bin/nvcc
+  chmod +x prefix/bin/nvcc
+  [ "$(toolkit_of prefix/bin/nvcc)" = "$TOOLKIT" ]
+  "$NVCC" -ptx k.cu -o plain.ptx
+  PATH=$PWD/prefix/bin:$PATH
+  "$CUDACC" -ptx k.cu
+  traced "$CUDACC" -ptx k.cu
+  [ "$(started)" = 0 ]
+  cmp k.ptx plain.ptx
+  printf '#!/bin/sh\nexec "%s" -arch=sm_90 "$@"\n' "$NVCC" >prefix/bin/nvcc
+  "$CUDACC" -ptx k.cu
+  grep -q '^.target sm_90' k.ptx
+}
+
 @test "it never finds itself again, through a script or ccache" {
   need ccache
   "$NVCC" -ptx k.cu -o plain.ptx
