@@ -239,11 +239,5 @@ bool entry_read(int fd, struct digest key, struct buffer *record, const struct s
         sound = read_all(&reader, key, record, files);
     }
     XXH3_freeState(reader.checksum);
-    for (size_t i = 0; i < reader.opened_count; i++) {
-        if (sound)
-            sound = atomic_file_commit(&reader.opened[i]);
-        else
-            atomic_file_abandon(&reader.opened[i]);
-    }
-    return sound;
+    return atomic_files_end(reader.opened, reader.opened_count, sound);
 }

@@ -1,12 +1,15 @@
 #include "observation.h"
 
 #include "arena.h"
+#include "digests.h"
 #include "file.h"
 #include "path.h"
 #include "process.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* File timestamps lag the clock by up to a tick, or by two seconds where they have no fraction. */
 static const double tick_seconds = 0.02;
@@ -33,26 +36,37 @@ static struct digest text_answer(const char *text)
     return text == NULL ? nothing : hash_text(text);
 }
 
+/* For each file, the first that has its inode and the first that has its mtime. */
 static struct digest twins_answer(const char *names)
 {
     const struct strvec paths = strvec_split(names, "\n");
-    struct stat first;
-    struct stat second;
-    if (paths.count != 2 || stat(paths.items[0], &first) != 0 || stat(paths.items[1], &second) != 0)
-        return nothing;
-    return hash_text(text_format("%d %d", first.st_ino == second.st_ino,
-                                 first.st_mtim.tv_sec == second.st_mtim.tv_sec));
+    struct stat *files = arena_alloc(paths.count * sizeof *files);
+    struct buffer firsts = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        size_t same_inode = 0;
+        size_t same_time = 0;
+        if (stat(paths.items[i], &files[i]) != 0)
+            return nothing;
+        while (files[same_inode].st_ino != files[i].st_ino)
+            same_inode++;
+        while (files[same_time].st_mtime != files[i].st_mtime)
+            same_time++;
+        wire_put_number(&firsts, same_inode);
+        wire_put_number(&firsts, same_time);
+    }
+    return hash_buffer(&firsts);
 }
 
+/* `known` is the status of the file named, or NULL. */
 static bool ask(const struct world *world, const struct observation *question,
-                struct digest *answer)
+                const struct stat *known, struct digest *answer)
 {
     const char *name = question->name;
     struct stat status;
     struct strvec names = {0};
     switch (question->kind) {
     case OBSERVED_CONTENTS:
-        return store_hash_file(world->store, name, answer);
+        return known != NULL && digests_of_file(world->store, name, known, answer);
     case OBSERVED_TYPE:
         *answer = stat(name, &status) != 0 ? nothing
                                            : hash_text(S_ISDIR(status.st_mode) ? "folder" : "file");
@@ -98,17 +112,32 @@ static bool is_absence(const struct observation *observation)
 struct witness {
     const char *name;
     size_t length;
+    size_t folder_length; /* with the slash */
 };
+
+static size_t folder_length_of(const char *name, size_t length)
+{
+    const char *slash = memrchr(name, '/', length);
+    return slash == NULL ? 0 : (size_t)(slash - name) + 1;
+}
+
+/* A name that is no link stays absent, or keeps its real path, while its folder is unchanged. */
+static bool rests_on_folder(const struct observation *observation)
+{
+    return is_absence(observation) || observation->kind == OBSERVED_REAL_PATH;
+}
 
 static struct witness witness_of(const struct observation *observation)
 {
     const char *name = observation->name;
-    if (!is_absence(observation))
-        return (struct witness){name, strlen(name)};
-    const char *slash = strrchr(name, '/');
-    if (slash == NULL)
-        return (struct witness){".", 1};
-    return (struct witness){name, slash == name ? 1 : (size_t)(slash - name)};
+    size_t length = strlen(name);
+    if (rests_on_folder(observation)) {
+        length = folder_length_of(name, length);
+        if (length == 0)
+            return (struct witness){".", 1, 0};
+        length -= length > 1;
+    }
+    return (struct witness){name, length, folder_length_of(name, length)};
 }
 
 static bool has_witness(const struct observation *observation)
@@ -116,12 +145,23 @@ static bool has_witness(const struct observation *observation)
     return observation->kind <= OBSERVED_REAL_PATH;
 }
 
-/* Sorted observations share witnesses with their neighbours, so one stat serves many. */
+/* Sorted observations share witnesses with their neighbours, so one stat serves many. They share
+ * folders too, whose paths are often long and full of links, so a folder is looked up once. */
 struct last_stat {
     struct buffer name;
+    size_t folder_length;
+    bool has_folder;
+    int folder;
     struct stat status;
     uint64_t signature;
 };
+
+static void close_folder(struct last_stat *last)
+{
+    if (last->has_folder)
+        close(last->folder);
+    last->has_folder = false;
+}
 
 static void stat_witness(struct last_stat *last, const struct observation *observation)
 {
@@ -129,21 +169,44 @@ static void stat_witness(struct last_stat *last, const struct observation *obser
     if (last->name.size == witness.length &&
         memcmp(buffer_text(&last->name), witness.name, witness.length) == 0)
         return;
+    if (witness.folder_length == 0 || witness.folder_length == witness.length ||
+        witness.folder_length != last->folder_length ||
+        memcmp(buffer_text(&last->name), witness.name, witness.folder_length) != 0) {
+        close_folder(last);
+    } else if (!last->has_folder) {
+        last->folder = open(text_slice(witness.name, witness.folder_length), O_PATH | O_CLOEXEC);
+        last->has_folder = last->folder >= 0;
+    }
     last->name.size = 0;
     buffer_append(&last->name, witness.name, witness.length);
-    last->signature = stat(last->name.data, &last->status) == 0 ? hash_signature(&last->status) : 0;
+    last->folder_length = witness.folder_length;
+    const int failed =
+        last->has_folder
+            ? fstatat(last->folder, last->name.data + last->folder_length, &last->status, 0)
+            : stat(last->name.data, &last->status);
+    last->signature = failed == 0 ? hash_signature(&last->status) : 0;
 }
 
-/* The stat was taken before the question was asked, so a later edit changes the signature. */
+static const struct stat *status_of(const struct last_stat *last)
+{
+    return last->signature == 0 ? NULL : &last->status;
+}
+
+static uint64_t settled_signature(const struct stat *status)
+{
+    return status != NULL && observation_is_settled(status) ? hash_signature(status) : 0;
+}
+
+/* To be taken before the question is asked, so that a later edit changes it. */
 static uint64_t trusted_signature(const struct last_stat *last,
                                   const struct observation *observation)
 {
-    struct stat link;
-    /* A dangling link comes alive with no change to its folder. */
-    if (last->signature == 0 || !observation_is_settled(&last->status) ||
-        (is_absence(observation) && lstat(observation->name, &link) == 0))
-        return 0;
-    return last->signature;
+    struct stat own;
+    if (!rests_on_folder(observation) || lstat(observation->name, &own) != 0 ||
+        !S_ISLNK(own.st_mode))
+        return settled_signature(status_of(last));
+    /* A link's target can change, or come alive, with no change to the link's folder. */
+    return stat(observation->name, &own) == 0 ? settled_signature(&own) : 0;
 }
 
 static void add(struct observations *list, const struct observation *observation)
@@ -157,29 +220,43 @@ bool observations_take(struct observations *list, const struct world *world,
 {
     struct observation observation = {.kind = kind, .name = name, .answer = {{1}}};
     struct last_stat last = {0};
-    if (has_witness(&observation))
+    if (has_witness(&observation)) {
         stat_witness(&last, &observation);
-    if (!ask(world, &observation, &observation.answer))
+        observation.signature = trusted_signature(&last, &observation);
+    }
+    if (!ask(world, &observation, status_of(&last), &observation.answer))
         return false;
-    observation.signature = is_absence(&observation) ? 0 : trusted_signature(&last, &observation);
+    if (is_absence(&observation))
+        observation.signature = 0;
     add(list, &observation);
     return true;
 }
 
-bool observations_take_absence(struct observations *list, const char *path)
+bool observations_take_absences(struct observations *list, const struct strvec *paths)
 {
-    struct observation observation = {.kind = OBSERVED_TYPE, .name = path};
+    struct strvec sorted = strvec_copy(paths);
     struct last_stat last = {0};
-    /* A missing folder stands for all that was sought in it. */
-    for (stat_witness(&last, &observation);
-         last.signature == 0 && !text_equal(last.name.data, observation.name);
-         stat_witness(&last, &observation))
-        observation.name = path_folder(observation.name);
-    if (file_exists(observation.name))
-        return false;
-    observation.signature = trusted_signature(&last, &observation);
-    add(list, &observation);
-    return true;
+    const char *missing = NULL;
+    bool all_absent = true;
+    strvec_sort(&sorted);
+    for (size_t i = 0; all_absent && i < sorted.count; i++) {
+        struct observation observation = {.kind = OBSERVED_TYPE, .name = sorted.items[i]};
+        /* A missing folder stands for all that was sought in it. */
+        if (missing != NULL && path_is_within(observation.name, missing))
+            continue;
+        for (stat_witness(&last, &observation);
+             last.signature == 0 && !text_equal(last.name.data, observation.name);
+             stat_witness(&last, &observation))
+            missing = observation.name = path_folder(observation.name);
+        struct stat link;
+        if (lstat(observation.name, &link) == 0)
+            all_absent = !file_exists(observation.name);
+        else
+            observation.signature = settled_signature(status_of(&last));
+        add(list, &observation);
+    }
+    close_folder(&last);
+    return all_absent;
 }
 
 void observations_extend(struct observations *list, const struct observations *more)
@@ -188,7 +265,15 @@ void observations_extend(struct observations *list, const struct observations *m
         add(list, &more->items[i]);
 }
 
-/* The questions that need no file come first, and then each witness's together. */
+static int compare_spans(const char *left, size_t left_length, const char *right,
+                         size_t right_length)
+{
+    const int order = memcmp(left, right, left_length < right_length ? left_length : right_length);
+    return order != 0 ? order : (left_length > right_length) - (left_length < right_length);
+}
+
+/* The questions that need no file come first, and then each folder's and each witness's together.
+ */
 static int compare_questions(const void *left_item, const void *right_item)
 {
     const struct observation *left = left_item;
@@ -197,10 +282,9 @@ static int compare_questions(const void *left_item, const void *right_item)
     const struct witness second = witness_of(right);
     int order = has_witness(left) - has_witness(right);
     if (order == 0)
-        order = memcmp(first.name, second.name,
-                       first.length < second.length ? first.length : second.length);
+        order = compare_spans(first.name, first.folder_length, second.name, second.folder_length);
     if (order == 0)
-        order = (first.length > second.length) - (first.length < second.length);
+        order = compare_spans(first.name, first.length, second.name, second.length);
     if (order == 0)
         order = (int)left->kind - (int)right->kind;
     return order != 0 ? order : strcmp(left->name, right->name);
@@ -224,30 +308,39 @@ bool observations_settle(struct observations *list)
     return agree;
 }
 
-const struct observation *observations_check(struct observations *list, const struct world *world,
-                                             uint64_t *cost)
+static bool holds(struct observation *observation, const struct world *world,
+                  struct last_stat *last, uint64_t *cost)
 {
     /* What one more look at the file system is worth, in bytes hashed. */
     static const uint64_t question_cost = 2048;
+    struct digest answer;
+    if (!has_witness(observation))
+        return ask(world, observation, NULL, &answer) && hash_equal(answer, observation->answer);
+    stat_witness(last, observation);
+    if (last->signature != 0 && last->signature == observation->signature)
+        return true;
+    const uint64_t signature = trusted_signature(last, observation);
+    if (signature != 0 && signature == observation->signature)
+        return true;
+    if (!ask(world, observation, status_of(last), &answer) ||
+        !hash_equal(answer, observation->answer))
+        return false;
+    observation->signature = signature;
+    if (observation->signature != 0)
+        *cost += question_cost +
+                 (observation->kind == OBSERVED_CONTENTS ? (uint64_t)last->status.st_size : 0);
+    return true;
+}
+
+const struct observation *observations_check(struct observations *list, const struct world *world,
+                                             uint64_t *cost)
+{
     struct last_stat last = {0};
-    for (size_t i = 0; i < list->count; i++) {
-        struct observation *observation = &list->items[i];
-        if (has_witness(observation)) {
-            stat_witness(&last, observation);
-            if (last.signature != 0 && last.signature == observation->signature)
-                continue;
-        }
-        struct digest answer;
-        if (!ask(world, observation, &answer) || !hash_equal(answer, observation->answer))
-            return observation;
-        if (!has_witness(observation))
-            continue;
-        observation->signature = trusted_signature(&last, observation);
-        if (observation->signature != 0)
-            *cost += question_cost +
-                     (observation->kind == OBSERVED_CONTENTS ? (uint64_t)last.status.st_size : 0);
-    }
-    return NULL;
+    size_t held = 0;
+    while (held < list->count && holds(&list->items[held], world, &last, cost))
+        held++;
+    close_folder(&last);
+    return held == list->count ? NULL : &list->items[held];
 }
 
 const char *observation_describe_change(const struct observation *observation)
@@ -290,7 +383,10 @@ void observations_encode(struct buffer *buffer, const struct observations *list,
 struct observations observations_decode(struct wire_reader *reader)
 {
     struct observations list = {0};
-    for (uint64_t count = wire_get_number(reader); count > 0 && !reader->failed; count--) {
+    uint64_t count = wire_get_number(reader);
+    if (count <= reader->left / sizeof(struct digest))
+        list.items = arena_reserve(NULL, &list.capacity, count, sizeof *list.items);
+    for (; count > 0 && !reader->failed; count--) {
         struct observation observation;
         unsigned char kind = 0;
         wire_get_fixed(reader, &kind, 1);

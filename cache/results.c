@@ -180,7 +180,8 @@ bool results_put(const struct store *store, struct digest key, const struct strv
     observations_encode(&name, &result->observations, false);
     const struct candidate candidate = {hash_buffer(&name), result->observations};
     const struct buffer record = result_encode(result);
-    if (!store_put(store, candidate.entry, &record, files))
+    if (!(result->is_whole_call ? store_put_outputs : store_put)(store, candidate.entry, &record,
+                                                                 files))
         return false;
     if (store->remote != NULL && !store->remote->read_only)
         upload(store, key, &candidate);

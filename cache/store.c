@@ -2,10 +2,9 @@
 
 #include "eviction.h"
 #include "file.h"
-#include "observation.h"
 #include "path.h"
-#include "process.h"
-#include "wire.h"
+#include "plain_entry.h"
+#include "remote.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,8 +12,8 @@
 #include <unistd.h>
 
 enum {
-    /* Below this, reading the file is as quick as reading a note about it. */
-    REMEMBERED_FILE_SIZE = 1 << 20
+    /* Below this, decompressing takes no time to speak of. */
+    LEAST_PLAIN_SIZE = 1 << 17
 };
 
 static const char cache_tag[] = "Signature: 8a477f597d28d172789f06886806bc55\n"
@@ -85,7 +84,8 @@ bool store_get(const struct store *store, struct digest key, struct buffer *reco
     const int fd = open(store_path(store, key), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return false;
-    const bool found = entry_read(fd, key, record, files);
+    const bool found =
+        plain_entry_read(fd, key, record, files) || entry_read(fd, key, record, files);
     if (found)
         (void)futimens(fd, NULL);
     close(fd);
@@ -98,8 +98,8 @@ static int64_t size_of(const char *path)
     return stat(path, &status) == 0 ? status.st_size : 0;
 }
 
-bool store_put(const struct store *store, struct digest key, const struct buffer *record,
-               const struct strvec *files)
+static bool put(const struct store *store, struct digest key, const struct buffer *record,
+                const struct strvec *files, bool is_plain)
 {
     if (store_folder(store, store_shard_name(key.bytes[0])) == NULL)
         return false;
@@ -110,7 +110,7 @@ bool store_put(const struct store *store, struct digest key, const struct buffer
     umask(before);
     if (!opened)
         return false;
-    if (!entry_write(file.fd, key, record, files)) {
+    if (!(is_plain ? plain_entry_write : entry_write)(file.fd, key, record, files)) {
         atomic_file_abandon(&file);
         return false;
     }
@@ -119,6 +119,25 @@ bool store_put(const struct store *store, struct digest key, const struct buffer
         return false;
     eviction_account(store, key.bytes[0], growth);
     return true;
+}
+
+bool store_put(const struct store *store, struct digest key, const struct buffer *record,
+               const struct strvec *files)
+{
+    return put(store, key, record, files, false);
+}
+
+bool store_put_outputs(const struct store *store, struct digest key, const struct buffer *record,
+                       const struct strvec *files)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < files->count; i++)
+        size += (uint64_t)size_of(files->items[i]);
+    /* An upload is the stored file as it is. */
+    const bool is_uploaded = store->remote != NULL && !store->remote->read_only;
+    return put(store, key, record, files,
+               !is_uploaded && size >= LEAST_PLAIN_SIZE &&
+                   (store->compress_above == 0 || size <= store->compress_above));
 }
 
 void store_remove(const struct store *store, struct digest key)
@@ -139,30 +158,4 @@ int store_lock(const struct store *store, struct digest key)
     if (fd >= 0)
         (void)fcntl(fd, F_OFD_SETLKW, &range);
     return fd;
-}
-
-bool store_hash_file(const struct store *store, const char *path, struct digest *digest)
-{
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return false;
-    if (status.st_size < REMEMBERED_FILE_SIZE || !observation_is_settled(&status))
-        return hash_file(path, digest);
-
-    struct buffer name = {0};
-    struct buffer record = {0};
-    const uint64_t signature = hash_signature(&status);
-    wire_put_text(&name, "file digest");
-    wire_put_number(&name, signature);
-    if (store_get(store, hash_buffer(&name), &record, NULL) && record.size == sizeof *digest) {
-        memcpy(digest, record.data, sizeof *digest);
-        return true;
-    }
-    if (!hash_file(path, digest))
-        return false;
-    record = (struct buffer){0};
-    buffer_append(&record, digest, sizeof *digest);
-    if (stat(path, &status) == 0 && hash_signature(&status) == signature)
-        (void)store_put(store, hash_buffer(&name), &record, NULL);
-    return true;
 }

@@ -1,5 +1,6 @@
 #include "call_cache.h"
 
+#include "digests.h"
 #include "path.h"
 #include "reasons.h"
 #include "world.h"
@@ -29,7 +30,7 @@ bool call_key_compute(const struct job *job, struct call_key *key)
 
     for (size_t i = 0; i < request->sources.count; i++) {
         struct digest digest;
-        if (!store_hash_file(&job->store, request->sources.items[i], &digest))
+        if (!digests_of_path(&job->store, request->sources.items[i], &digest))
             return false;
         buffer_append(&key->sources, &digest, sizeof digest);
     }
@@ -132,6 +133,7 @@ const char *call_cache_put(const struct run *run, const struct call_key *key, st
     call_cache_gather(run, &result->observations);
     if (!observations_settle(&result->observations))
         return REASON_INPUT_CHANGED;
+    result->is_whole_call = true;
     if (!results_put(&run->job->store, key->digest, &files, result))
         return REASON_CACHE_UNWRITABLE;
     if (key->sources.size > 0)

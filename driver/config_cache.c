@@ -5,6 +5,7 @@ struct store config_store(const struct config *config)
     return (struct store){
         .dir = config->dir,
         .max_size = config->max_size,
+        .compress_above = config->compress_above,
         .group_shared = config->group_shared,
     };
 }

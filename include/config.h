@@ -22,6 +22,7 @@ struct config {
 
     const char *dir;   /* NULL only when there is no home to put it in */
     uint64_t max_size; /* 0 for no limit */
+    uint64_t compress_above;
     bool group_shared; /* the cache is open to the folder's Unix group */
     const char *base_dir;
     bool disable;
@@ -30,6 +31,7 @@ struct config {
     bool device_ir_cutoff;
     double device_ir_cutoff_ratio;
     bool late_binding;
+    bool huge_pages;
 
     enum fallback_mode fallback;
     const char *fallback_rules; /* a further rules file */

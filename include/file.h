@@ -5,6 +5,7 @@
 
 #include "text.h"
 
+#include <stdint.h>
 #include <sys/types.h>
 
 bool file_exists(const char *path);
@@ -22,6 +23,8 @@ bool file_write_fd(int fd, const void *bytes, size_t size);
 bool file_write(const char *path, const void *bytes, size_t size);
 /* Appends the rest of `from` to `to`, sharing blocks where the file system can. */
 bool file_copy_fd(int from, int to);
+/* The same, for exactly the next `size` bytes. */
+bool file_copy_part(int from, int to, uint64_t size);
 /* Searches in constant memory. An unreadable file holds nothing. */
 bool file_contains(const char *path, const char *text);
 
@@ -44,6 +47,8 @@ struct atomic_file {
 bool atomic_file_open(struct atomic_file *file, const char *destination, mode_t mode);
 bool atomic_file_commit(struct atomic_file *file);
 void atomic_file_abandon(struct atomic_file *file);
+/* Commits them all if they were `written`, or else abandons them. */
+bool atomic_files_end(struct atomic_file *files, size_t count, bool written);
 bool atomic_file_write(const char *destination, const void *bytes, size_t size, mode_t mode);
 /* Keeps the source's execute permission. */
 bool atomic_file_copy(const char *source, const char *destination);

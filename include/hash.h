@@ -18,6 +18,8 @@ struct digest hash_buffer(const struct buffer *buffer);
 /* In constant memory. False when the file cannot be read. */
 bool hash_file(const char *path, struct digest *digest);
 
+/* Of the next `size` bytes, or as many as there are. */
+bool hash_part(int fd, uint64_t size, struct digest *digest);
 bool hash_equal(struct digest left, struct digest right);
 const char *hash_hex(struct digest digest);
 /* The first 64 bits. */

@@ -15,7 +15,7 @@ enum observation_kind {
     OBSERVED_REAL_PATH = 3, /* of a path, with links resolved */
     OBSERVED_PROGRAM = 4,   /* that a name finds on PATH */
     OBSERVED_VARIABLE = 5,  /* of the environment */
-    OBSERVED_TWINS = 6,     /* whether two files, a line each, share an inode and an mtime */
+    OBSERVED_TWINS = 6,     /* which of some files, a line each, share an inode or an mtime */
     OBSERVED_FACT = 7,      /* that the driver supplies */
     OBSERVED_STAMP = 8,     /* the size and mtime of a file */
     OBSERVED_KIND_COUNT
@@ -25,8 +25,8 @@ struct observation {
     enum observation_kind kind;
     const char *name;
     struct digest answer;
-    /* While the file named (for an absent one, its folder) has this stat signature, the answer
-     * stands without asking. 0 for none. It means nothing on another machine. */
+    /* While the file named (for an absence or a real path, its folder) has this stat signature, the
+     * answer stands without asking. 0 for none. It means nothing on another machine. */
     uint64_t signature;
 };
 
@@ -47,8 +47,8 @@ struct world {
 /* Asks now, and adds the answer. False when there is none, as for a file that cannot be read. */
 bool observations_take(struct observations *list, const struct world *world,
                        enum observation_kind kind, const char *name);
-/* Adds that nothing was at `path`. False when something is there now. */
-bool observations_take_absence(struct observations *list, const char *path);
+/* Adds that nothing was at these paths. False when something is there now. */
+bool observations_take_absences(struct observations *list, const struct strvec *paths);
 void observations_extend(struct observations *list, const struct observations *more);
 /* Sorts, and drops repeats. False when one question has two answers. */
 bool observations_settle(struct observations *list);

@@ -9,6 +9,8 @@
 /* "PID PROGRAM": what getpid answers in that program, which writes it into its output. */
 #define OBSERVER_PID_VARIABLE "CUDACC_OBSERVER_PID"
 #define OBSERVER_LEAST_FIXED_PID (1 << 30) /* real ones end at 1 << 22 */
+/* When set, a tool's large private mappings ask for huge pages. */
+#define OBSERVER_HUGE_PAGES_VARIABLE "CUDACC_OBSERVER_HUGE_PAGES"
 #define OBSERVER_LOG_SIZE ((uint64_t)256 << 20)
 
 /* An event is one of these bytes, an inode number (or 0), and a NUL-terminated path. */

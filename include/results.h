@@ -27,6 +27,7 @@ struct result {
     struct buffer notice;
     double seconds;
     struct observations observations;
+    bool is_whole_call;
 
     /* Set by results_get. */
     struct digest entry;

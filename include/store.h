@@ -9,8 +9,9 @@
 struct remote;
 
 struct store {
-    const char *dir;   /* NULL: nothing is found and nothing can be stored */
-    uint64_t max_size; /* 0 for no limit */
+    const char *dir;         /* NULL: nothing is found and nothing can be stored */
+    uint64_t max_size;       /* 0 for no limit */
+    uint64_t compress_above; /* see store_put_outputs; 0 for no limit */
     bool group_shared;
     const struct remote *remote; /* behind this store, or NULL */
 };
@@ -27,13 +28,13 @@ bool store_get(const struct store *store, struct digest key, struct buffer *reco
                const struct strvec *files);
 bool store_put(const struct store *store, struct digest key, const struct buffer *record,
                const struct strvec *files);
+/* For what a build will ask for again and again: it may be left uncompressed. */
+bool store_put_outputs(const struct store *store, struct digest key, const struct buffer *record,
+                       const struct strvec *files);
 void store_remove(const struct store *store, struct digest key);
 
 /* Waits until no live process holds this key. Close the result (-1 for no lock) to release it. */
 int store_lock(const struct store *store, struct digest key);
-
-/* The digest of a file's contents. For a large one, such as a tool, it is remembered. */
-bool store_hash_file(const struct store *store, const char *path, struct digest *digest);
 
 struct store_usage {
     uint64_t bytes;

@@ -77,18 +77,22 @@ void atomic_file_abandon(struct atomic_file *file)
     errno = error;
 }
 
-static bool commit_if(struct atomic_file *file, bool written)
+bool atomic_files_end(struct atomic_file *files, size_t count, bool written)
 {
-    if (!written)
-        atomic_file_abandon(file);
-    return written && atomic_file_commit(file);
+    for (size_t i = 0; i < count; i++) {
+        if (written)
+            written = atomic_file_commit(&files[i]);
+        else
+            atomic_file_abandon(&files[i]);
+    }
+    return written;
 }
 
 bool atomic_file_write(const char *destination, const void *bytes, size_t size, mode_t mode)
 {
     struct atomic_file file;
     return atomic_file_open(&file, destination, mode) &&
-           commit_if(&file, file_write_fd(file.fd, bytes, size));
+           atomic_files_end(&file, 1, file_write_fd(file.fd, bytes, size));
 }
 
 bool atomic_file_copy(const char *source, const char *destination)
@@ -101,7 +105,7 @@ bool atomic_file_copy(const char *source, const char *destination)
     const bool copied =
         fstat(from, &status) == 0 &&
         atomic_file_open(&file, destination, (status.st_mode & S_IXUSR) != 0 ? 0777 : 0666) &&
-        commit_if(&file, file_copy_fd(from, file.fd));
+        atomic_files_end(&file, 1, file_copy_fd(from, file.fd));
     close(from);
     return copied;
 }

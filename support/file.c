@@ -49,9 +49,13 @@ ssize_t file_read_up_to(int fd, void *bytes, size_t size)
 bool file_read_fd(int fd, size_t limit, struct buffer *contents)
 {
     const size_t start = contents->size;
-    for (;;) {
-        contents->data =
-            arena_reserve(contents->data, &contents->capacity, contents->size + BUFSIZ, 1);
+    struct stat status;
+    /* Growing a large buffer by steps would copy it, and fault in each copy. */
+    size_t expected =
+        fstat(fd, &status) == 0 && (size_t)status.st_size <= limit ? (size_t)status.st_size : 0;
+    for (;; expected = 0) {
+        contents->data = arena_reserve(contents->data, &contents->capacity,
+                                       contents->size + expected + BUFSIZ, 1);
         const size_t room = contents->capacity - contents->size - 1;
         const ssize_t count = file_read_up_to(fd, contents->data + contents->size, room);
         contents->size += count < 0 ? 0 : (size_t)count;
@@ -98,17 +102,34 @@ bool file_write(const char *path, const void *bytes, size_t size)
     return fd >= 0 && close_after(fd, file_write_fd(fd, bytes, size));
 }
 
+/* Returns how much it copied before `from` ended, or -1. */
+static int64_t copy_up_to(int from, int to, uint64_t size)
+{
+    uint64_t left = size;
+    ssize_t count = 0;
+    /* The kernel refuses pipes, devices and most copies between file systems. */
+    while (left > 0 &&
+           (count = copy_file_range(from, NULL, to, NULL,
+                                    left < FILE_READ_LIMIT ? left : FILE_READ_LIMIT, 0)) > 0)
+        left -= (uint64_t)count;
+    char chunk[CHUNK_SIZE];
+    while (left > 0 &&
+           (count = file_read_up_to(from, chunk, left < sizeof chunk ? left : sizeof chunk)) > 0) {
+        if (!file_write_fd(to, chunk, (size_t)count))
+            return -1;
+        left -= (uint64_t)count;
+    }
+    return count < 0 ? -1 : (int64_t)(size - left);
+}
+
 bool file_copy_fd(int from, int to)
 {
-    /* The kernel refuses pipes, devices and most copies between file systems. */
-    while (copy_file_range(from, NULL, to, NULL, FILE_READ_LIMIT, 0) > 0)
-        continue;
-    char chunk[CHUNK_SIZE];
-    ssize_t count = 0;
-    while ((count = file_read_up_to(from, chunk, sizeof chunk)) > 0)
-        if (!file_write_fd(to, chunk, (size_t)count))
-            return false;
-    return count == 0;
+    return copy_up_to(from, to, INT64_MAX) >= 0;
+}
+
+bool file_copy_part(int from, int to, uint64_t size)
+{
+    return copy_up_to(from, to, size) == (int64_t)size;
 }
 
 bool file_contains(const char *path, const char *text)

@@ -33,7 +33,7 @@ struct digest hash_buffer(const struct buffer *buffer)
     return hash_bytes(buffer_text(buffer), buffer->size);
 }
 
-static bool hash_fd(int fd, struct digest *digest)
+bool hash_part(int fd, uint64_t size, struct digest *digest)
 {
     char chunk[1 << 16];
     XXH3_state_t *state = XXH3_createState();
@@ -41,8 +41,11 @@ static bool hash_fd(int fd, struct digest *digest)
         return false;
     XXH3_128bits_reset(state);
     ssize_t count = sizeof chunk;
-    while (count == sizeof chunk && (count = file_read_up_to(fd, chunk, sizeof chunk)) > 0)
+    while (count == sizeof chunk &&
+           (count = file_read_up_to(fd, chunk, size < sizeof chunk ? size : sizeof chunk)) > 0) {
         XXH3_128bits_update(state, chunk, (size_t)count);
+        size -= (uint64_t)count;
+    }
     *digest = from_xxh(XXH3_128bits_digest(state));
     XXH3_freeState(state);
     return count >= 0;
@@ -53,7 +56,7 @@ bool hash_file(const char *path, struct digest *digest)
     const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return false;
-    const bool hashed = hash_fd(fd, digest);
+    const bool hashed = hash_part(fd, UINT64_MAX, digest);
     close(fd);
     return hashed;
 }

@@ -1,6 +1,7 @@
 #include "distribute.h"
 
 #include "config_cache.h"
+#include "digests.h"
 #include "engines.h"
 #include "file.h"
 #include "marker.h"
@@ -75,7 +76,7 @@ static bool draw_up(const struct job *job, const struct plan *plan, const struct
             strvec_push(&order->outputs, step->outputs[i].path);
     for (size_t i = 0; i < tool_files->count; i++) {
         struct digest digest;
-        if (!store_hash_file(&job->store, tool_files->items[i], &digest))
+        if (!digests_of_path(&job->store, tool_files->items[i], &digest))
             return false;
         strvec_push(&order->digests, hash_hex(digest));
     }

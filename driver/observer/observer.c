@@ -29,11 +29,11 @@ struct watch {
     const char *cwd;
     struct strset written;
     struct strset seen;
+    struct strvec absent;
     struct strset programs;    /* by base name */
     struct observations reads; /* of data, as opposed to programs */
     uint64_t source_inode;
     bool records_stamps;
-
     bool saw_source;
 };
 
@@ -63,9 +63,9 @@ static void take(struct watch *watch, enum observation_kind kind, const char *na
         refuse(watch, REASON_UNOBSERVED);
 }
 
-static void take_absence(struct watch *watch, const char *path)
+static void take_absences(struct watch *watch)
 {
-    if (!observations_take_absence(&watch->result->observations, path))
+    if (!observations_take_absences(&watch->result->observations, &watch->absent))
         refuse(watch, REASON_INPUT_CHANGED);
 }
 
@@ -83,6 +83,8 @@ static void take_unchanged(struct watch *watch, enum observation_kind kind,
 /* The C library searches PATH out of our sight. A step's PATH is its own folders and then ours. */
 static void take_search(struct watch *watch, const char *program)
 {
+    if (strchr(program, '/') != NULL && text_equal(program, watch->step->argv.items[0]))
+        return;
     const char *list = process_variable(&watch->step->env, "PATH");
     const struct strvec folders = path_list(list);
     const size_t found = strvec_find(&folders, path_folder(program));
@@ -95,8 +97,13 @@ static void take_search(struct watch *watch, const char *program)
         return;
     }
     const size_t own_count = folders.count - path_list(ours).count;
-    for (size_t i = 0; i < own_count && i < found; i++)
-        take(watch, OBSERVED_TYPE, path_join(folders.items[i], path_base(program)));
+    for (size_t i = 0; i < own_count && i < found; i++) {
+        const char *passed_over = path_join(folders.items[i], path_base(program));
+        if (file_exists(passed_over))
+            take(watch, OBSERVED_TYPE, passed_over);
+        else
+            strvec_push(&watch->absent, passed_over);
+    }
     if (found >= own_count)
         take(watch, OBSERVED_PROGRAM, path_base(program));
 }
@@ -180,7 +187,7 @@ static void take_event(struct watch *watch, const struct event *event)
         take(watch, OBSERVED_REAL_PATH, event->path);
         break;
     case EVENT_ABSENT:
-        take_absence(watch, event->path);
+        strvec_push(&watch->absent, event->path);
         break;
     default:
         refuse(watch, REASON_UNOBSERVED);
@@ -198,7 +205,6 @@ static void note_first(struct watch *watch, const struct event *event)
 
 static void note_other(struct watch *watch, const struct event *event)
 {
-
     watch->saw_source |= event->kind == EVENT_READ && event->inode == watch->source_inode;
     if (event->kind == EVENT_CLOCK) {
         if (watch->step->reads_source)
@@ -242,13 +248,13 @@ static void take_twins(struct watch *watch)
     const struct observations *reads = &watch->reads;
     if (reads->count > 0)
         qsort(reads->items, reads->count, sizeof *reads->items, compare_answers);
-    for (size_t i = 0; i < reads->count; i++) {
+    for (size_t i = 0; i < reads->count;) {
         const struct observation *first = &reads->items[i];
-        for (const struct observation *twin = first + 1;
-             twin < reads->items + reads->count && hash_equal(twin->answer, first->answer) &&
-             file_contains(first->name, "once");
-             twin++)
-            take(watch, OBSERVED_TWINS, text_format("%s\n%s", first->name, twin->name));
+        struct strvec twins = {0};
+        for (; i < reads->count && hash_equal(reads->items[i].answer, first->answer); i++)
+            strvec_push(&twins, reads->items[i].name);
+        if (twins.count > 1 && file_contains(first->name, "once"))
+            take(watch, OBSERVED_TWINS, strvec_join(&twins, "\n"));
     }
 }
 
@@ -267,6 +273,7 @@ static void read_log(struct watch *watch, const struct observer_log *log)
         return;
     watch->records_stamps = toolchain_step_ties(watch->step).stamps;
     visit(watch, &events, note_other);
+    take_absences(watch);
     if (watch->step->reads_source)
         take_twins(watch);
 }
@@ -285,6 +292,14 @@ static struct strvec log_settings(const struct step *step, int log_fd, int libra
     if (step->fixed_pid != 0)
         strvec_push(&env, text_format(OBSERVER_PID_VARIABLE "=%u %s", step->fixed_pid, step->tool));
     return env;
+}
+
+/* A quarter of a front end's time goes to faulting in its heap. */
+static void ask_for_huge_pages(struct strvec *env)
+{
+    strvec_push(env, OBSERVER_HUGE_PAGES_VARIABLE "=1");
+    if (getenv("GLIBC_TUNABLES") == NULL)
+        strvec_push(env, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
 }
 
 /* The loader names a library that it cannot use, as when a tool brings its own, older C library. */
@@ -313,6 +328,8 @@ void observer_run(const struct job *job, const struct plan *plan, const struct s
     if (log != MAP_FAILED) {
         snprintf(log->cwd, sizeof log->cwd, "%s", watch.cwd);
         env = log_settings(step, log_fd, library_fd);
+        if (job->config.huge_pages)
+            ask_for_huge_pages(&env);
     }
     run_tool(job, step, &env, result);
     if (objects_to_observer(&result->err, library_fd)) {
@@ -336,4 +353,5 @@ void observer_note_files(const struct job *job, const struct step *step, const s
     struct watch watch = {.job = job, .step = step, .result = result, .world = world_of(job)};
     for (size_t i = 0; i < paths->count; i++)
         take_event(&watch, &(struct event){EVENT_EXECUTED, 0, paths->items[i]});
+    take_absences(&watch);
 }

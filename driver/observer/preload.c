@@ -29,6 +29,8 @@
 /* NOLINTBEGIN: these definitions must have the C library's names, and types from macro arguments.
  */
 
+#define HUGE_PAGE_SIZE ((size_t)2 << 20)
+
 static struct observer_log *shared_log;
 
 static struct observer_log *attach(void)
@@ -267,6 +269,24 @@ OLD_STAT(__xstat, 0)
 OLD_STAT(__xstat64, 0)
 OLD_STAT(__lxstat, AT_SYMLINK_NOFOLLOW)
 OLD_STAT(__lxstat64, AT_SYMLINK_NOFOLLOW)
+
+/* cicc and gcc's collector map their heaps themselves, out of reach of the C library's setting.
+ * This runs while allocators start up, so it cannot call dlsym. */
+void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+    void *memory =
+        (void *)syscall(SYS_mmap, address, size, (long)protection, (long)flags, (long)fd, offset);
+    const int error = errno;
+    if (memory != MAP_FAILED && size >= HUGE_PAGE_SIZE &&
+        (flags & ~MAP_NORESERVE) == (MAP_PRIVATE | MAP_ANONYMOUS) &&
+        getenv(OBSERVER_HUGE_PAGES_VARIABLE) != NULL)
+        (void)madvise(memory, size, MADV_HUGEPAGE);
+    errno = error;
+    return memory;
+}
+
+void *mmap64(void *address, size_t size, int protection, int flags, int fd, off64_t offset)
+    __attribute__((alias("mmap")));
 
 /* The id to pretend to, or 0. It is one that no process can have, so that a signal sent to it can
  * reach no other, and it is for the tool alone: a script around it must see its own. */

@@ -125,7 +125,8 @@ static void put_result(const struct world *world, const char *output)
     struct result result = {.err = bytes_of("warning")};
     write_text("output", output);
     assert_true(observations_take(&result.observations, world, OBSERVED_CONTENTS, "header"));
-    assert_true(observations_take_absence(&result.observations, "missing/sub/header"));
+    const struct strvec absent = STRVEC("missing/sub/header", "missing/other");
+    assert_true(observations_take_absences(&result.observations, &absent));
     assert_true(observations_settle(&result.observations));
     assert_true(results_put(world->store, key_number(1), &files, &result));
 }

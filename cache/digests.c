@@ -1,0 +1,88 @@
+/* A sparse table that all processes share without a lock: a slot that is torn, damaged or lost
+ * fails its check, and the file is read again. */
+#include "digests.h"
+
+#include "observation.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    BUCKET_COUNT = 1 << 13,
+    BUCKET_SLOTS = 4,
+    /* Below this, reading the file is as quick as reading a note about it. */
+    REMEMBERED_FILE_SIZE = 1 << 12,
+};
+
+struct slot {
+    struct digest contents;
+    struct digest check; /* of the file's identity and `contents` */
+};
+
+/* It stays open, since one step asks about hundreds of files. */
+static int table_of(const struct store *store)
+{
+    static char *opened_for;
+    static int fd = -1;
+    if (fd < 0 || !text_equal(opened_for, store->dir)) {
+        free(opened_for);
+        if (fd >= 0)
+            close(fd);
+        fd = store_open_file(store, "digests", O_RDWR);
+        opened_for = fd < 0 ? NULL : strdup(store->dir);
+    }
+    return fd;
+}
+
+/* With the path, since images with fixed timestamps reuse inode numbers. */
+static struct digest identity_of(const char *path, const struct stat *status)
+{
+    struct digest parts[2] = {hash_text(path)};
+    const uint64_t signature = hash_signature(status);
+    memcpy(&parts[1], &signature, sizeof signature);
+    return hash_bytes(parts, sizeof parts);
+}
+
+static struct slot slot_of(struct digest identity, struct digest contents)
+{
+    const struct digest parts[] = {identity, contents};
+    return (struct slot){contents, hash_bytes(parts, sizeof parts)};
+}
+
+bool digests_of_file(const struct store *store, const char *path, const struct stat *status,
+                     struct digest *digest)
+{
+    if (!S_ISREG(status->st_mode))
+        return false;
+    if (status->st_size < REMEMBERED_FILE_SIZE || !observation_is_settled(status))
+        return hash_file(path, digest);
+
+    const struct digest identity = identity_of(path, status);
+    const int table = table_of(store);
+    struct slot bucket[BUCKET_SLOTS] = {0};
+    const off_t offset = (off_t)(hash_number(identity) % BUCKET_COUNT * sizeof bucket);
+    size_t chosen = identity.bytes[sizeof identity - 1] % BUCKET_SLOTS;
+    const bool is_readable = pread(table, bucket, sizeof bucket, offset) >= 0;
+    for (size_t i = 0; i < BUCKET_SLOTS; i++) {
+        *digest = bucket[i].contents;
+        if (hash_number(bucket[i].check) == 0)
+            chosen = i;
+        else if (hash_equal(bucket[i].check, slot_of(identity, *digest).check))
+            return true;
+    }
+    if (!hash_file(path, digest))
+        return false;
+    const struct slot slot = slot_of(identity, *digest);
+    struct stat after;
+    if (is_readable && stat(path, &after) == 0 && hash_signature(&after) == hash_signature(status))
+        (void)!pwrite(table, &slot, sizeof slot, offset + (off_t)(chosen * sizeof slot));
+    return true;
+}
+
+bool digests_of_path(const struct store *store, const char *path, struct digest *digest)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && digests_of_file(store, path, &status, digest);
+}
