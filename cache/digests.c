@@ -14,6 +14,8 @@ enum {
     BUCKET_SLOTS = 4,
     /* Below this, reading the file is as quick as reading a note about it. */
     REMEMBERED_FILE_SIZE = 1 << 12,
+    /* From here on, the jobs of a cold build wait for the one that reads it. */
+    AWAITED_FILE_SIZE = 1 << 22,
 };
 
 struct slot {
@@ -51,6 +53,40 @@ static struct slot slot_of(struct digest identity, struct digest contents)
     return (struct slot){contents, hash_bytes(parts, sizeof parts)};
 }
 
+static off_t bucket_of(struct digest identity)
+{
+    return (off_t)(hash_number(identity) % BUCKET_COUNT * BUCKET_SLOTS * sizeof(struct slot));
+}
+
+/* When it is not there, `place` is where to put it. */
+static bool recall(int table, struct digest identity, struct digest *digest, off_t *place)
+{
+    struct slot bucket[BUCKET_SLOTS] = {0};
+    size_t chosen = identity.bytes[sizeof identity - 1] % BUCKET_SLOTS;
+    const bool is_readable = pread(table, bucket, sizeof bucket, bucket_of(identity)) >= 0;
+    for (size_t i = 0; is_readable && i < BUCKET_SLOTS; i++) {
+        *digest = bucket[i].contents;
+        if (hash_number(bucket[i].check) == 0)
+            chosen = i;
+        else if (hash_equal(bucket[i].check, slot_of(identity, *digest).check))
+            return true;
+    }
+    *place = bucket_of(identity) + (off_t)(chosen * sizeof *bucket);
+    return false;
+}
+
+static bool hash_and_remember(int table, off_t place, const char *path, struct digest identity,
+                              struct digest *digest)
+{
+    struct stat after;
+    if (!hash_file(path, digest))
+        return false;
+    const struct slot slot = slot_of(identity, *digest);
+    if (stat(path, &after) == 0 && hash_equal(identity_of(path, &after), identity))
+        (void)!pwrite(table, &slot, sizeof slot, place);
+    return true;
+}
+
 bool digests_of_file(const struct store *store, const char *path, const struct stat *status,
                      struct digest *digest)
 {
@@ -61,24 +97,15 @@ bool digests_of_file(const struct store *store, const char *path, const struct s
 
     const struct digest identity = identity_of(path, status);
     const int table = table_of(store);
-    struct slot bucket[BUCKET_SLOTS] = {0};
-    const off_t offset = (off_t)(hash_number(identity) % BUCKET_COUNT * sizeof bucket);
-    size_t chosen = identity.bytes[sizeof identity - 1] % BUCKET_SLOTS;
-    const bool is_readable = pread(table, bucket, sizeof bucket, offset) >= 0;
-    for (size_t i = 0; i < BUCKET_SLOTS; i++) {
-        *digest = bucket[i].contents;
-        if (hash_number(bucket[i].check) == 0)
-            chosen = i;
-        else if (hash_equal(bucket[i].check, slot_of(identity, *digest).check))
-            return true;
-    }
-    if (!hash_file(path, digest))
-        return false;
-    const struct slot slot = slot_of(identity, *digest);
-    struct stat after;
-    if (is_readable && stat(path, &after) == 0 && hash_signature(&after) == hash_signature(status))
-        (void)!pwrite(table, &slot, sizeof slot, offset + (off_t)(chosen * sizeof slot));
-    return true;
+    off_t place = 0;
+    if (recall(table, identity, digest, &place))
+        return true;
+    const int lock = status->st_size < AWAITED_FILE_SIZE ? -1 : store_lock(store, identity);
+    const bool is_known = (lock >= 0 && recall(table, identity, digest, &place)) ||
+                          hash_and_remember(table, place, path, identity, digest);
+    if (lock >= 0)
+        close(lock);
+    return is_known;
 }
 
 bool digests_of_path(const struct store *store, const char *path, struct digest *digest)
