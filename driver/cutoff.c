@@ -1,10 +1,12 @@
 /* A cold build never probes. It keeps a slow step's inputs and output in the history, and the next
- * miss probes those before its own. */
+ * miss probes those before its own. A step that reads its source has no inputs to keep, so its
+ * first probe only prepares for the next. */
 #include "cutoff.h"
 
 #include "execute.h"
 #include "file.h"
 #include "path.h"
+#include "probe_reads.h"
 #include "step_cache.h"
 #include "world.h"
 
@@ -13,6 +15,8 @@
 /* Above this share of the step's time, the edits that a probe fails on cost more than the rest
  * save. */
 static const double greatest_probe_share = 0.4;
+/* Stands in for the preprocessing of a step that does its own. */
+static const double usual_preprocess_seconds = 0.25;
 static const double microseconds = 1e6;
 
 struct history {
@@ -121,8 +125,7 @@ static bool find_ir(const struct run *run, const struct step *side, const struct
     struct buffer evidence = {0};
     /* A tool may succeed without writing, and the last probe's IR must not pass for this one's. */
     (void)remove(side->probed_output);
-    const bool found = probe(run, side, &result) && side->read_probe(side, &evidence) &&
-                       file_read(side->probed_output, FILE_READ_LIMIT, &evidence);
+    const bool found = probe(run, side, &result) && side->read_probe(side, &evidence);
     cutoff->ir = hash_buffer(&evidence);
     cutoff->probe_seconds = result.work_seconds;
     return found;
@@ -191,7 +194,7 @@ static double preprocess_seconds(const struct run *run, size_t index)
         if (producer < run->plan.count && run->plan.steps[producer].kind == STEP_PREPROCESS)
             return run->results[producer].work_seconds;
     }
-    return 0;
+    return run->plan.steps[index].reads_source ? usual_preprocess_seconds : 0;
 }
 
 static bool pays(const struct run *run, const struct cutoff *cutoff, double seconds)
@@ -217,26 +220,51 @@ void cutoff_begin(const struct run *run, size_t index, struct cutoff *cutoff)
     cutoff->last_seconds = history.seconds;
 }
 
+static bool find_output(const struct run *run, const struct step *step, const struct cutoff *cutoff,
+                        const char *path, struct result *found)
+{
+    const struct world world = world_of(run->job);
+    const struct strvec files = STRVEC(path);
+    return cutoff->probed &&
+           results_get(&world, derived_key(run, step, "device IR", &cutoff->ir), &files, found);
+}
+
+static bool try_on_inputs(const struct run *run, size_t index, struct cutoff *cutoff,
+                          struct result *found)
+{
+    const struct step *step = &run->plan.steps[index];
+    const struct step side = side_step(run, index);
+    probe_previous(run, step, &side, cutoff->last_seconds);
+    cutoff->probed = find_ir(run, &side, &step->inputs, cutoff);
+    /* The last probe, of the input as it is, gives this compile's own stubs and diagnostics. */
+    return find_output(run, step, cutoff, side.probed_output, found) &&
+           probe(run, step, &cutoff->own) && rename(side.probed_output, step->probed_output) == 0;
+}
+
+static bool try_on_source(const struct run *run, const struct step *step, struct cutoff *cutoff,
+                          struct result *found)
+{
+    struct buffer evidence = {0};
+    if (!probe(run, step, &cutoff->own) || cutoff->own.unstored != NULL)
+        return false;
+    cutoff->is_futile = probe_reads_spoil(step, &cutoff->own);
+    cutoff->probed = !cutoff->is_futile && step->read_probe(step, &evidence);
+    cutoff->ir = hash_buffer(&evidence);
+    cutoff->probe_seconds = cutoff->own.work_seconds;
+    return find_output(run, step, cutoff, step->probed_output, found);
+}
+
 bool cutoff_try(const struct run *run, size_t index, struct cutoff *cutoff,
                 struct step_result *result)
 {
     const struct step *step = &run->plan.steps[index];
+    struct result found;
     if (!pays(run, cutoff, cutoff->last_seconds))
         return false;
-    const struct step side = side_step(run, index);
-    probe_previous(run, step, &side, cutoff->last_seconds);
-    cutoff->probed = find_ir(run, &side, &step->inputs, cutoff);
-
-    /* The last probe, of the input as it is, gives this compile's own stubs and diagnostics. */
-    const struct world world = world_of(run->job);
-    const struct strvec files = STRVEC(side.probed_output);
-    struct result found;
-    struct step_result own;
-    if (!cutoff->probed ||
-        !results_get(&world, derived_key(run, step, "device IR", &cutoff->ir), &files, &found) ||
-        !probe(run, step, &own) || rename(side.probed_output, step->probed_output) != 0)
+    if (!(step->reads_source ? try_on_source(run, step, cutoff, &found)
+                             : try_on_inputs(run, index, cutoff, &found)))
         return false;
-    *result = own;
+    *result = cutoff->own;
     result->origin = ORIGIN_SAME_IR;
     result->work_seconds = found.seconds;
     observations_extend(&result->observations, &found.observations);
@@ -248,14 +276,27 @@ void cutoff_remember(const struct run *run, const struct step *step, const struc
                      const struct step_result *result)
 {
     const bool is_slow = pays(run, cutoff, result->work_seconds);
-    if (is_slow || cutoff->probed || run->job->config.distribute != NULL)
-        history_store(run, step, (struct history){result->work_seconds, cutoff->probe_seconds});
+    /* Without a probe of the input as it is, only silence shows that the optimiser had nothing to
+     * say. */
+    const bool probe_says_all =
+        hash_equal(digest_diagnostics(result), digest_diagnostics(&cutoff->own));
+    /* A probe that cannot succeed is recorded as one that saves nothing. */
+    const bool is_futile =
+        cutoff->is_futile || (step->reads_source && cutoff->probed && !probe_says_all);
+    if (is_slow || cutoff->probed || is_futile || run->job->config.distribute != NULL)
+        history_store(run, step,
+                      (struct history){result->work_seconds,
+                                       is_futile ? result->work_seconds : cutoff->probe_seconds});
     if (result->unstored != NULL)
         return;
-    struct result made = {.seconds = result->work_seconds};
-    observations_extend(&made.observations, &result->observations);
-    if (cutoff->probed && is_silent(digest_diagnostics(result)))
+    if (cutoff->probed && probe_says_all) {
+        struct result made = {.seconds = result->work_seconds};
+        if (step->reads_source)
+            made.observations = probe_reads_subtract(step, &cutoff->own, result);
+        else
+            observations_extend(&made.observations, &result->observations);
         keep_output(run, step, cutoff->ir, step->probed_output, &made);
-    else if (is_slow)
+    } else if (is_slow && !step->reads_source) {
         keep_unprobed(run, step, result);
+    }
 }

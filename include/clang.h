@@ -33,8 +33,11 @@ struct clang_jobs {
 /* False when clang rejects the command. */
 bool clang_ask_jobs(const struct plan *plan, const struct strvec *argv, struct clang_jobs *jobs,
                     struct buffer *remarks);
-/* Takes out of a -cc1 step what would keep calls from sharing it. */
-void clang_generalise_step(const struct plan *plan, struct step *step);
+/* Takes out of a -cc1 step what would keep calls from sharing it. A unit id that the user chose
+ * is kept: it is how separate host and device compiles agree on names. */
+void clang_generalise_step(const struct plan *plan, struct step *step, bool keeps_unit_id);
+/* Gives a device pass its probe, where the device-IR cutoff is known to be sound. */
+void clang_plan_probe(const struct plan *plan, struct step *step, unsigned version);
 /* Gives each -cc1 step a dependency file of its own, and adds the steps that merge them. */
 void clang_merge_dependencies(struct plan *plan);
 /* The word after `flag`, or NULL. */

@@ -12,6 +12,8 @@ struct cutoff {
     double last_seconds;  /* 0 when it has no history */
     double probe_seconds; /* 0 until measured */
     bool probed;
+    bool is_futile;         /* the source rules a probe out */
+    struct step_result own; /* of the probe of the input as it is; silent when there was none */
     struct digest ir;
 };
 

@@ -27,6 +27,7 @@ bool file_copy_fd(int from, int to);
 bool file_copy_part(int from, int to, uint64_t size);
 /* Searches in constant memory. An unreadable file holds nothing. */
 bool file_contains(const char *path, const char *text);
+bool file_contains_any(const char *path, const char *const *null_terminated);
 
 /* Makes the missing parents too. */
 bool file_make_folders(const char *path, mode_t mode);

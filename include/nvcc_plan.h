@@ -19,9 +19,6 @@ void nvcc_plan_probes(struct plan *plan, unsigned version);
 
 /* What follows `option` in the next word or, for one that ends in "=", in the same; or NULL. */
 const char *nvcc_step_value(const struct step *step, const char *option);
-/* Whether any argument matches one of the NULL-terminated shell patterns. */
-bool nvcc_step_matches(const struct step *step, const char *const *patterns);
-bool nvcc_word_matches(const char *word, const char *const *patterns);
 
 /* The flatten_input of a probe: cicc's IR holds line numbers even where its PTX will not. */
 void nvcc_flatten_lines(struct buffer *text);

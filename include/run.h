@@ -46,6 +46,7 @@ struct step_result {
     const char *unstored; /* why (reasons.h) it could not be cached, or NULL */
     const char *trouble;  /* why (reasons.h) this plan must be given up, or NULL */
     struct observations observations;
+    struct strset programs; /* the programs and libraries among those; only in the step's process */
 };
 
 struct run {

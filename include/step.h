@@ -69,9 +69,10 @@ struct step {
     const char *probed_output;
     /* Takes out of an input what would change the IR but not `probed_output`. */
     void (*flatten_input)(struct buffer *text);
-    /* Reads what else must be equal, beside the IR, from the other files of a probe that has run.
-     */
+    /* Reads all that must be equal from the files of a probe that has run. */
     bool (*read_probe)(const struct step *probe, struct buffer *text);
+    /* With `reads_source`: texts that, in any file read, make the IR no guide. NULL-terminated. */
+    const char *const *probe_spoilers;
 
     /* A command that needs no `input`, but writes what it takes that to be to `output`; or NULLs.
      */
@@ -110,6 +111,8 @@ struct plan {
 const char *step_kind_name(enum step_kind kind);
 /* "ptxas for sm_80" */
 const char *step_title(const struct step *step);
+/* Whether one of its arguments matches one of the NULL-terminated shell patterns. */
+bool step_has_argument(const struct step *step, const char *const *patterns);
 /* The result is valid until the next output is added. */
 struct step_output *step_add_output(struct step *step, const char *path, const char *destination);
 

@@ -14,6 +14,8 @@ char *text_slice(const char *start, size_t length);
 bool text_equal(const char *left, const char *right);
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
+/* The shell patterns are NULL-terminated. */
+bool text_matches_any(const char *text, const char *const *patterns);
 /* What follows `prefix`, or NULL when `text` does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 char *text_replace(const char *text, const char *from, const char *to);

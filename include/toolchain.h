@@ -119,6 +119,9 @@ extern const char *const toolchain_diagnostic_variables[];
 /* Settings for tools that run as steps, such as turning off a second cache. NULL-terminated. */
 extern const char *const toolchain_step_settings[];
 
+/* Patterns of the flags that ask gcc or clang for debug information. NULL-terminated. */
+extern const char *const toolchain_debug_flags[];
+
 /* What a step's arguments tie it to, beyond the files that it reads. */
 struct step_ties {
     bool working_folder; /* it may hold the folder's name where a search cannot find it */

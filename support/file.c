@@ -132,9 +132,11 @@ bool file_copy_part(int from, int to, uint64_t size)
     return copy_up_to(from, to, size) == (int64_t)size;
 }
 
-bool file_contains(const char *path, const char *text)
+bool file_contains_any(const char *path, const char *const *texts)
 {
-    const size_t length = strlen(text);
+    size_t longest = 0;
+    for (const char *const *text = texts; *text != NULL; text++)
+        longest = strlen(*text) > longest ? strlen(*text) : longest;
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
@@ -142,13 +144,19 @@ bool file_contains(const char *path, const char *text)
     bool found = false;
     ssize_t count = CHUNK_SIZE;
     /* Chunks overlap, so that no match is cut in two. */
-    for (off_t offset = 0; !found && count == CHUNK_SIZE && length < CHUNK_SIZE;
-         offset += (off_t)(CHUNK_SIZE - length)) {
+    for (off_t offset = 0; !found && count == CHUNK_SIZE && longest < CHUNK_SIZE;
+         offset += (off_t)(CHUNK_SIZE - longest)) {
         count = pread(fd, chunk, sizeof chunk, offset);
-        found = count > 0 && memmem(chunk, (size_t)count, text, length) != NULL;
+        for (const char *const *text = texts; !found && count > 0 && *text != NULL; text++)
+            found = memmem(chunk, (size_t)count, *text, strlen(*text)) != NULL;
     }
     close(fd);
     return found;
+}
+
+bool file_contains(const char *path, const char *text)
+{
+    return file_contains_any(path, (const char *const[]){text, NULL});
 }
 
 bool file_make_folders(const char *path, mode_t mode)

@@ -29,6 +29,14 @@ const char *step_title(const struct step *step)
     return step->arch == NULL ? step->tool : text_format("%s for %s", step->tool, step->arch);
 }
 
+bool step_has_argument(const struct step *step, const char *const *patterns)
+{
+    for (size_t i = 1; i < step->argv.count; i++)
+        if (text_matches_any(step->argv.items[i], patterns))
+            return true;
+    return false;
+}
+
 struct step_output *step_add_output(struct step *step, const char *path, const char *destination)
 {
     step->outputs = arena_reserve(step->outputs, &step->output_capacity, step->output_count + 1,

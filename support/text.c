@@ -3,6 +3,7 @@
 #include "arena.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -56,6 +57,13 @@ bool text_ends(const char *text, const char *suffix)
     const size_t length = strlen(text);
     const size_t suffix_length = strlen(suffix);
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+bool text_matches_any(const char *text, const char *const *patterns)
+{
+    while (*patterns != NULL && fnmatch(*patterns, text, 0) != 0)
+        patterns++;
+    return *patterns != NULL;
 }
 
 const char *text_after(const char *text, const char *prefix)

@@ -1,8 +1,6 @@
 /* What compilers depend on that no file shows: variables, the working folder and the processor. */
 #include "toolchain.h"
 
-#include <fnmatch.h>
-
 /* clang-format off */
 const char *const toolchain_output_variables[] = {
     /* gcc and clang */
@@ -29,10 +27,11 @@ const char *const toolchain_diagnostic_variables[] = {
 /* A host compiler that is itself ccache would answer from files that we cannot see. */
 const char *const toolchain_step_settings[] = {"CCACHE_DISABLE=1", NULL};
 
+const char *const toolchain_debug_flags[] = {"-g", "-g[1-3]", "-ggdb*", "-gdwarf*", NULL};
+
 /* Debug information and LTO bytecode name the working folder, perhaps compressed. */
 static const char *const folder_flags[] = {
-    "-g",    "-g[1-3]",         "-ggdb*",       "-gdwarf*",           "-flto*",
-    "-gopt", "-gpu=*lineinfo*", "-gpu=*debug*", "-debug-info-kind=*", NULL};
+    "-flto*", "-gopt", "-gpu=*lineinfo*", "-gpu=*debug*", "-debug-info-kind=*", NULL};
 /* So does the IR that cicc writes, in scrambled form. */
 static const char *const device_folder_flags[] = {"-olto", "-lto", "--emit-optix-ir", NULL};
 static const char *const processor_flags[] = {"-m*=native", NULL};
@@ -64,17 +63,9 @@ static const char *const side_file_flags[] = {"--coverage",
                                               "-fmodules*",
                                               NULL};
 
-static bool matches_any(const char *flag, const char *const *patterns)
-{
-    for (; flag[0] == '-' && *patterns != NULL; patterns++)
-        if (flag[1] == (*patterns)[1] && fnmatch(*patterns, flag, 0) == 0)
-            return true;
-    return false;
-}
-
 bool toolchain_flag_has_side_files(const char *flag)
 {
-    return matches_any(flag, side_file_flags);
+    return text_matches_any(flag, side_file_flags);
 }
 
 struct step_ties toolchain_step_ties(const struct step *step)
@@ -87,12 +78,13 @@ struct step_ties toolchain_step_ties(const struct step *step)
         /* ptxas puts them in line tables, for each source that the PTX names. */
         .stamps = step->kind == STEP_DEVICE_ASSEMBLE,
     };
-    for (size_t i = 1; is_host_tool && i < step->argv.count; i++) {
-        ties.working_folder |= matches_any(step->argv.items[i], folder_flags);
-        ties.processor |= matches_any(step->argv.items[i], processor_flags);
+    if (is_host_tool) {
+        ties.working_folder =
+            step_has_argument(step, toolchain_debug_flags) || step_has_argument(step, folder_flags);
+        ties.processor |= step_has_argument(step, processor_flags);
     }
-    for (size_t i = 1; step->kind == STEP_DEVICE_COMPILE && i < step->argv.count; i++)
-        ties.working_folder |= matches_any(step->argv.items[i], device_folder_flags);
+    if (step->kind == STEP_DEVICE_COMPILE)
+        ties.working_folder = step_has_argument(step, device_folder_flags);
     if (step->kind == STEP_DEVICE_LINK || step->kind == STEP_WHOLE)
         ties.variable = "LIBRARY_PATH";
     return ties;

@@ -199,6 +199,8 @@ static void note_first(struct watch *watch, const struct event *event)
 {
     if (event->kind == EVENT_EXECUTED)
         strset_add(&watch->programs, path_base(event->path));
+    if (event->kind == EVENT_EXECUTED || event->kind == EVENT_LOADED)
+        strset_add(&watch->result->programs, event->path);
     if (event->kind == EVENT_WROTE && strset_add(&watch->written, event->path))
         check_write(watch, event->path);
 }

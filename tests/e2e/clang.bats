@@ -57,6 +57,67 @@ write_device_only_header() {
   [ "$output" = replaced ]
 }
 
+@test "a unit id that the user chose is kept" {
+  echo 'static __attribute__((global)) void k() {} void *taken = (void *)k;' >k.cu
+  local id flags=(-nocudainc -nocudalib --cuda-device-only -fgpu-rdc -S k.cu)
+  for id in -cuid=first -cuid=second -fuse-cuid=none; do
+    clang++-22 $FLAGS "${flags[@]}" $id -o plain.s
+    "$CUDACC" clang++-22 $FLAGS "${flags[@]}" $id -o k.s
+    grep -q __intern__ k.s
+    cmp k.s plain.s
+  done
+}
+
+# rebuilds CLANG: to that clang's own object, dependencies and diagnostics. Prints how many device
+# passes ran in full, and how many as a probe.
+rebuilds() {
+  local flags=(-nocudainc -nocudalib "--cuda-path=$TOOLKIT" -MMD -MT k -c k.cu)
+  "$1" $FLAGS "${flags[@]}" --cuda-device-only -o plain.o 2>plain.err
+  traced "$CUDACC" "$1" $FLAGS "${flags[@]}" --cuda-device-only 2>k.err -o k.o
+  cmp k.o plain.o >&2 && cmp k.err plain.err >&2 && cmp k.d plain.d >&2 &&
+    awk '/"-disable-llvm-passes"/ { probes++; next } /"-cc1"/ { full++ }
+      END { print full + 0, probes + 0 }' "$BATS_TEST_TMPDIR/started"
+}
+
+@test "an edit that device code cannot see keeps its PTX, with this compile's warnings" {
+  export CUDACC_DEVICE_IR_CUTOFF_RATIO=0
+  local clang kernel='extern "C" __attribute__((global)) void k(int *p) { *p = FACTOR; asm("exit;"); }'
+  for clang in clang++-19 clang++-22; do
+    echo '#define FACTOR 2' >factor.h
+    printf '#include "factor.h"\n%s\n' "$kernel" >k.cu
+    [ "$(rebuilds $clang)" = '1 0' ]
+    echo 'int declared();' >>factor.h
+    [ "$(rebuilds $clang)" = '1 1' ]
+    printf '#warning moved\n#include "other.h"\n' >>factor.h
+    : >other.h
+    [ "$(rebuilds $clang)" = '0 1' ]
+    grep -q moved k.err
+    grep -q other.h k.d
+    echo '#define FACTOR 3' >factor.h
+    [ "$(rebuilds $clang)" = '1 1' ]
+    echo '#define FACTOR 3 // again' >factor.h
+    [ "$(CUDACC_DEVICE_IR_CUTOFF=0 rebuilds $clang)" = '1 0' ]
+  done
+}
+
+@test "the optimiser's warnings are never lost to the cutoff, even when a pragma hid them before" {
+  export CUDACC_DEVICE_IR_CUTOFF_RATIO=0
+  local edit
+  cat >k.cu <<'EOF'
+#include "edited.h"
+extern "C" __attribute__((global)) void k(int *p) {
+#pragma clang loop vectorize(enable)
+  while (*p != 0) p += p[1];
+  *p = 1;
+}
+EOF
+  for edit in '#pragma clang diagnostic ignored "-Wpass-failed"'{,' // 2'} '// '{3,4}; do
+    echo "$edit" >edited.h
+    [[ $(rebuilds clang++-22) == '1 '* ]]
+  done
+  grep -q 'loop not vectorized' k.err
+}
+
 @test "device-only PTX and IR are cached" {
   local kind
   for kind in -S '-S -emit-llvm' '-c -emit-llvm'; do

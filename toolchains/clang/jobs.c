@@ -94,7 +94,7 @@ static bool is_personal(const struct step *step)
            (step->kind == STEP_HOST_COMPILE && clang_object_can_be_linked_twice(path));
 }
 
-void clang_generalise_step(const struct plan *plan, struct step *step)
+void clang_generalise_step(const struct plan *plan, struct step *step, bool keeps_unit_id)
 {
     struct strvec *argv = &step->argv;
     step->reads_source = text_equal(argv->items[argv->count - 1], step->source);
@@ -108,11 +108,14 @@ void clang_generalise_step(const struct plan *plan, struct step *step)
         strvec_remove(argv, dump);
 
     /* clang makes the id of all the arguments, so that another architecture would change it. */
-    remove_prefix(argv, "-cuid=");
+    if (!keeps_unit_id)
+        remove_prefix(argv, "-cuid=");
     if (!strvec_contains(argv, "-fgpu-rdc") || step->output_count == 0)
         return;
-    step->key_argv = strvec_copy(argv);
     step->is_personal = is_personal;
+    if (keeps_unit_id)
+        return;
+    step->key_argv = strvec_copy(argv);
     const char *unit = hash_hex(hash_text(text_format("%s %s", plan->identity, step->source)));
     strvec_insert(argv, 2, text_format("-cuid=%.16s", unit));
 }

@@ -13,7 +13,6 @@ enum {
 
 /* How a path that the user gave appears in a step's arguments. */
 static const char *const path_prefixes[] = {"", "-I", "-L", "--ident=", NULL};
-static const char *const debug_flags[] = {"-g", "-g[1-3]", "-ggdb*", "-gdwarf*", NULL};
 static const char *const hosts_without_prefix_map[] = {"nvc*", "pgc*", "xl*", NULL};
 
 static void add_input(struct plan *plan, size_t index, const char *path)
@@ -140,8 +139,8 @@ static void finish_steps(const struct request *request, struct plan *plan)
             step->is_personal = names_destination;
         /* Debug information names the generated source. */
         if (step->kind == STEP_HOST_COMPILE && step->inputs.count > 0 &&
-            nvcc_step_matches(step, debug_flags) &&
-            !nvcc_word_matches(step->tool, hosts_without_prefix_map))
+            step_has_argument(step, toolchain_debug_flags) &&
+            !text_matches_any(step->tool, hosts_without_prefix_map))
             strvec_push(&step->argv, text_format("-fdebug-prefix-map=%s=/tmp", plan->folder));
     }
 }

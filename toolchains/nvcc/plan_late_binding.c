@@ -137,7 +137,7 @@ static const char *set_fatbin_aside(struct plan *plan, size_t index)
     *empty = (struct step){
         .kind = STEP_FATBIN, .tool = real.tool, .source = real.source, .env = real.env};
     for (size_t i = 0; i < real.argv.count; i++)
-        if (i == 0 || nvcc_word_matches(real.argv.items[i], shaping_options))
+        if (i == 0 || text_matches_any(real.argv.items[i], shaping_options))
             strvec_push(&empty->argv, real.argv.items[i]);
     step_add_output(empty, path, NULL);
     step_add_output(empty, stem, NULL)->discarded = true;
@@ -202,8 +202,8 @@ void nvcc_plan_late_binding(struct plan *plan)
         const size_t front_end = producer_of_kind(plan, i, STEP_FRONT_END);
         const size_t fatbin = producer_of_kind(plan, i, STEP_FATBIN);
         if (front_end == plan->count || fatbin == plan->count ||
-            nvcc_step_matches(step, unsuited_flags) ||
-            nvcc_step_matches(&plan->steps[front_end], other_hosts))
+            step_has_argument(step, unsuited_flags) ||
+            step_has_argument(&plan->steps[front_end], other_hosts))
             continue;
         const char *host_source = nvcc_step_value(&plan->steps[front_end], "--gen_c_file_name");
         const char *empty_fatbin = nvcc_step_value(&plan->steps[fatbin], EMBED_OPTION);

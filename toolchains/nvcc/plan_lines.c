@@ -74,21 +74,6 @@ const char *nvcc_step_value(const struct step *step, const char *option)
     return NULL;
 }
 
-bool nvcc_word_matches(const char *word, const char *const *patterns)
-{
-    while (*patterns != NULL && fnmatch(*patterns, word, 0) != 0)
-        patterns++;
-    return *patterns != NULL;
-}
-
-bool nvcc_step_matches(const struct step *step, const char *const *patterns)
-{
-    for (size_t i = 1; i < step->argv.count; i++)
-        if (nvcc_word_matches(step->argv.items[i], patterns))
-            return true;
-    return false;
-}
-
 static struct step *add_step(struct reader *reader, enum step_kind kind)
 {
     struct step *step = plan_insert(reader->plan, reader->plan->count, kind);

@@ -169,7 +169,7 @@ static bool stage(struct plan *plan, size_t index, size_t output_index)
 static bool writes_its_own_name(const struct step *step)
 {
     static const char *const side_files[] = {"*-Map*", "*-print-map*", "*dependency-file*", NULL};
-    return step->kind == STEP_LINK && nvcc_step_matches(step, side_files);
+    return step->kind == STEP_LINK && step_has_argument(step, side_files);
 }
 
 bool nvcc_plan_name_files(const struct request *request, struct plan *plan)

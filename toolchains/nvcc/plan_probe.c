@@ -32,12 +32,12 @@ static bool is_tested(const struct step *step, unsigned version)
     for (size_t i = 0; i < COUNT_OF(tested_versions); i++)
         tested |= tested_versions[i] == version;
     for (size_t i = 1; tested && i < step->argv.count; i++)
-        tested = nvcc_word_matches(step->argv.items[i], tested_options);
+        tested = text_matches_any(step->argv.items[i], tested_options);
     return tested;
 }
 
 /* A local variable's name holds the number of its line in the whole translation unit. */
-static bool read_device_c(const struct step *probe, struct buffer *text)
+static bool read_device_c_and_ir(const struct step *probe, struct buffer *text)
 {
     static const char local[] = "__cuda_local_var_";
     struct buffer whole = {0};
@@ -50,7 +50,7 @@ static bool read_device_c(const struct step *probe, struct buffer *text)
         rest = found + strspn(found, "0123456789");
     }
     buffer_append(text, rest, whole.size - (size_t)(rest - whole.data) + 1);
-    return true;
+    return file_read(probe->probed_output, FILE_READ_LIMIT, text);
 }
 
 /* For -ptx and -cubin nvcc does not ask for it, and cicc writes it only along with the other two.
@@ -70,12 +70,13 @@ static void ask_for_device_c(struct step *step)
 void nvcc_plan_probes(struct plan *plan, unsigned version)
 {
     for (struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
-        if (step->kind != STEP_DEVICE_COMPILE || step->inputs.count == 0 ||
-            !is_tested(step, version))
+        const char *output = nvcc_step_value(step, "-o");
+        if (step->kind != STEP_DEVICE_COMPILE || step->inputs.count == 0 || output == NULL ||
+            !path_is_within(output, plan->folder) || !is_tested(step, version))
             continue;
-        step->probed_output = nvcc_step_value(step, "-o");
+        step->probed_output = output;
         step->flatten_input = nvcc_flatten_lines;
-        step->read_probe = read_device_c;
+        step->read_probe = read_device_c_and_ir;
         step->probe_argv = strvec_copy(&step->argv);
         if (nvcc_step_value(step, DEVICE_C_OPTION) == NULL)
             ask_for_device_c(step);

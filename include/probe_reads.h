@@ -1,0 +1,13 @@
+/* What a probe read, for a step that reads its source itself rather than a preprocessed input. */
+#ifndef CUDACC_PROBE_READS_H
+#define CUDACC_PROBE_READS_H
+
+#include "run.h"
+
+/* Whether one of those files holds one of the step's `probe_spoilers`. */
+bool probe_reads_spoil(const struct step *step, const struct step_result *probed);
+/* The observations of the whole step, less the source and headers for which the IR stands. */
+struct observations probe_reads_subtract(const struct step *step, const struct step_result *probed,
+                                         const struct step_result *result);
+
+#endif
