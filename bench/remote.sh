@@ -4,64 +4,21 @@
 # Usage: bench/remote.sh [hits] [dead] [steps]     (all three by default; ROUNDS=9)
 set -euo pipefail
 
-ROOT=$(cd "$(dirname "$0")/.." && pwd)
-: "${BUILD:=$ROOT/build}" "${TOOLCHAINS:=$ROOT/.toolchains}" "${ROUNDS:=9}"
-CUDACC=$BUILD/bin/cudacc
-NVCC=$(command -v nvcc)
-PATH=$PATH:$TOOLCHAINS/tools/bin
-unset "${!CUDACC_@}" "${!SCCACHE_@}" MAKEFLAGS XDG_CONFIG_HOME
+# shellcheck source=bench/tools.bash
+source "$(dirname "$0")/tools.bash"
+: "${ROUNDS:=9}"
 # shellcheck source=tests/e2e/servers.bash
 source "$ROOT/tests/e2e/servers.bash"
 
 make_server_folder
-trap stop_servers EXIT
+trap 'stop_servers; rm -rf "$WORK"' EXIT
 cd "$SERVERS"
-export HOME=$PWD
-
-cat >small.cu <<'EOF'
-__global__ void scale(float *p) { p[threadIdx.x] *= 2; }
-void launch(float *p) { scale<<<1, 32>>>(p); }
-EOF
-cat >thrust.cu <<'EOF'
-#include <thrust/device_vector.h>
-#include <thrust/reduce.h>
-#include <thrust/sort.h>
-float sum(thrust::device_vector<float> &v) {
-  thrust::sort(v.begin(), v.end());
-  return thrust::reduce(v.begin(), v.end());
-}
-EOF
-# Like the instances of a matrix library: little to parse, and much to optimise.
-cat >tiles.cu <<'EOF'
-template <int N> __global__ void tile(const float *a, const float *b, float *c, int depth) {
-  float sum[N][8] = {};
-  for (int k = 0; k < depth; k += 8)
-#pragma unroll
-    for (int step = 0; step < 8; step++)
-#pragma unroll
-      for (int i = 0; i < N; i++)
-#pragma unroll
-        for (int j = 0; j < 8; j++)
-          sum[i][j] += a[(k + step) * N + i + threadIdx.x] * b[(k + step) * 8 + j];
-#pragma unroll
-  for (int i = 0; i < N * 8; i++) c[i * depth + threadIdx.x] = tanhf(sum[i / 8][i % 8]);
-}
-template <int N> void launch(float *p, int n) {
-  if (n == N) tile<N><<<1, 32>>>(p, p, p, n);
-  if constexpr (N > 1) launch<N - 1>(p, n);
-}
-template void launch<24>(float *, int);
-EOF
+cp "$ROOT"/bench/workloads/* .
 
 # timed FILE COMMAND...: appends its microseconds.
 timed() {
-  local started=${EPOCHREALTIME/[.,]/}
-  "${@:2}"
-  echo $((${EPOCHREALTIME/[.,]/} - started)) >>"$1"
-}
-
-median() {
-  sort -g | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'
+  microseconds "${@:2}"
+  echo "$elapsed" >>"$1"
 }
 
 # report_hits NAME: medians of the times, and of each round's ratio to sccache.

@@ -27,7 +27,7 @@ record() {
 measure() {
   local right=no
   rm -f out
-  microseconds "$2" with "${@:3}" -o out
+  time_with "${@:2}" -o out
   [ "$3" != nvcc ] || expected=("$(code_of out)")
   [[ " ${expected[*]} " != *" $(code_of out) "* ]] || right=yes
   record "$1" "$3" $right
@@ -88,7 +88,7 @@ run_workload() {
   measure cold 1 nvcc "${FLAGS[@]}" -c "$source"
   cold=$elapsed
   for tool in nvcc-t0 "${CACHES[@]}"; do measure cold 1 "$tool" "${FLAGS[@]}" -c "$source"; done
-  hits "nothing changed" 20 -c "$source"
+  hits "nothing changed" 50 -c "$source"
   ! is_wanted "another checkout" || other_checkouts
   edit_host_side
   contest "host side edited" -c "$source"
@@ -106,7 +106,7 @@ build() {
   local TIMEFORMAT='%3U %3S' launcher=$2 job right=yes
   [ "$2" != nvcc ] || launcher='env'
   [ "$2" != cudacc ] || launcher=$CUDACC
-  { time microseconds 1 xargs -a "$WORK/jobs" -d '\n' -P 2 -I JOB bash JOB "$launcher" 2>&3; } 3>&2 2>"$WORK/cpu"
+  { time microseconds xargs -a "$WORK/jobs" -d '\n' -P 2 -I JOB bash JOB "$launcher" 2>&3; } 3>&2 2>"$WORK/cpu"
   while read -r job; do
     [ "$2" != nvcc ] || code_of "$job.o" >"$job.expected"
     code_of "$job.o" | cmp -s - "$job.expected" || right=no

@@ -18,7 +18,7 @@ fill() {
 }
 
 hit_milliseconds() {
-  microseconds 50 with cudacc "$@"
+  time_with 50 cudacc "$@"
   awk "BEGIN { printf \"%.2f\\n\", $elapsed / 1000 }"
 }
 
@@ -43,18 +43,18 @@ headers_and_arguments() {
   for n in $(seq 10000); do echo "int f$n();" >"include/$n.h"; done
   for count in 100 1000 10000; do
     seq -f '#include "include/%.0f.h"' $count >many.cu
-    microseconds 1 with nvcc -ptx many.cu
+    microseconds with nvcc -ptx many.cu
     local plain=$elapsed
-    microseconds 1 with cudacc -ptx many.cu
+    microseconds with cudacc -ptx many.cu
     echo "$count headers: nvcc $((plain / 1000)) ms, a miss $((elapsed / 1000)) ms," \
       "a hit $(hit_milliseconds -ptx many.cu) ms"
   done
   for count in 100 1000 10000; do
     # Short, since nvcc gives each step to the shell as one word of at most 128 KiB.
     mapfile -t words < <(seq -f '-UM%.0f' $count)
-    microseconds 1 with nvcc -ptx small.cu "${words[@]}"
+    microseconds with nvcc -ptx small.cu "${words[@]}"
     local plain=$elapsed
-    microseconds 1 with cudacc -ptx small.cu "${words[@]}"
+    microseconds with cudacc -ptx small.cu "${words[@]}"
     echo "$count arguments: nvcc $((plain / 1000)) ms, a miss $((elapsed / 1000)) ms," \
       "a hit $(hit_milliseconds -ptx small.cu "${words[@]}") ms"
   done

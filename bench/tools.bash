@@ -4,7 +4,8 @@
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 : "${BUILD:=$ROOT/build}" "${TOOLCHAINS:=$ROOT/.toolchains}"
 CUDACC=$BUILD/bin/cudacc
-NVCC=$(command -v nvcc)
+# The one on PATH may be a script, which would hide the compiler from the other caches.
+NVCC=$(nvcc --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ _HERE_=//p')/nvcc
 PATH=$TOOLCHAINS/tools/bin:$PATH
 unset "${!CUDACC_@}" "${!CCACHE_@}" "${!SCCACHE_@}" MAKEFLAGS XDG_CONFIG_HOME
 
@@ -25,22 +26,40 @@ empty_caches() {
   sccache --start-server >/dev/null 2>&1
 }
 
-# with TOOL ARGS...: nvcc's arguments, through that contender.
-with() {
+# command_of TOOL: sets $command, which takes nvcc's arguments through that contender.
+command_of() {
   case $1 in
-  nvcc) "$NVCC" "${@:2}" ;;
-  nvcc-t0) "$NVCC" -t0 "${@:2}" ;;
-  cudacc) "$CUDACC" "$NVCC" "${@:2}" ;;
-  *) "$1" "$NVCC" "${@:2}" ;;
+  nvcc) command=("$NVCC") ;;
+  nvcc-t0) command=("$NVCC" -t0) ;;
+  cudacc) command=("$CUDACC" "$NVCC") ;;
+  *) command=("$(command -v "$1")" "$NVCC") ;;
   esac
 }
 
-# microseconds REPEATS COMMAND...: sets $elapsed, for one run.
+# with TOOL ARGS...
+with() {
+  local command
+  command_of "$1"
+  "${command[@]}" "${@:2}"
+}
+
+# time_with RUNS TOOL ARGS...: sets $elapsed to the median, in microseconds. The runs start without
+# a shell, whose fork would add a third to a hit.
+time_with() {
+  local command
+  command_of "$2"
+  command+=("${@:3}")
+  hyperfine --shell=none --style=none --runs "$1" --export-json "$WORK/timing.json" "${command[*]@Q}" \
+    2>"$WORK/timing.err" || { cat "$WORK/timing.err" >&2 && return 1; }
+  elapsed=$(jq '.results[0].median * 1e6 | floor' "$WORK/timing.json")
+}
+
+# microseconds COMMAND...: sets $elapsed.
 microseconds() {
-  local started=${EPOCHREALTIME/[.,]/} i
-  for ((i = 0; i < $1; i++)); do "${@:2}"; done
+  local started=${EPOCHREALTIME/[.,]/}
+  "$@"
   # shellcheck disable=SC2034 # for the caller
-  elapsed=$(((${EPOCHREALTIME/[.,]/} - started) / $1))
+  elapsed=$((${EPOCHREALTIME/[.,]/} - started))
 }
 
 median() {

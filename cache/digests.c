@@ -14,8 +14,7 @@ enum {
     BUCKET_SLOTS = 4,
     /* Below this, reading the file is as quick as reading a note about it. */
     REMEMBERED_FILE_SIZE = 1 << 12,
-    /* From here on, the jobs of a cold build wait for the one that reads it. */
-    AWAITED_FILE_SIZE = 1 << 22,
+    LARGE_FILE_SIZE = 1 << 20,
 };
 
 struct slot {
@@ -38,10 +37,11 @@ static int table_of(const struct store *store)
     return fd;
 }
 
-/* With the path, since images with fixed timestamps reuse inode numbers. */
+/* Images with fixed timestamps reuse inode numbers, so a small file is known by its path too. A
+ * large one is told apart by its size, and is often reached by several paths. */
 static struct digest identity_of(const char *path, const struct stat *status)
 {
-    struct digest parts[2] = {hash_text(path)};
+    struct digest parts[2] = {hash_text(status->st_size < LARGE_FILE_SIZE ? path : "")};
     const uint64_t signature = hash_signature(status);
     memcpy(&parts[1], &signature, sizeof signature);
     return hash_bytes(parts, sizeof parts);
@@ -100,7 +100,8 @@ bool digests_of_file(const struct store *store, const char *path, const struct s
     off_t place = 0;
     if (recall(table, identity, digest, &place))
         return true;
-    const int lock = status->st_size < AWAITED_FILE_SIZE ? -1 : store_lock(store, identity);
+    /* The jobs of a cold build wait for the one that reads a tool. */
+    const int lock = status->st_size < LARGE_FILE_SIZE ? -1 : store_lock(store, identity);
     const bool is_known = (lock >= 0 && recall(table, identity, digest, &place)) ||
                           hash_and_remember(table, place, path, identity, digest);
     if (lock >= 0)

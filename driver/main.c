@@ -19,9 +19,17 @@ static bool names_compiler(const char *word)
     return program != NULL && strchr(word, '/') != NULL && *path_suffix(word) == '\0';
 }
 
-static bool names_subcommand(const char *word)
+/* Any other bare word is a mistyped command, unless it is a file among a compiler's arguments. */
+static bool names_subcommand(const struct strvec *args)
 {
-    return word[0] != '\0' && word[0] != '-' && word[0] != '@' && strpbrk(word, "./") == NULL;
+    static const char *const commands[] = {"bundle",  "clean",     "config",  "doctor",
+                                           "explain", "flush",     "help",    "stats",
+                                           "trace",   "translate", "version", NULL};
+    const char *word = args->items[0];
+    if (word[0] == '\0' || word[0] == '-' || word[0] == '@' || strpbrk(word, "./") != NULL)
+        return false;
+    return text_matches_any(word, commands) || args->count == 1 || !file_exists(word) ||
+           file_is_folder(word);
 }
 
 static int exec_subcommand(const struct strvec *args)
@@ -77,13 +85,12 @@ int main(int argc, char **argv)
         job.query.compiler = args->items[0];
         job.query.is_launcher = true;
         strvec_remove(args, 0);
-    } else if (args->count == 0 || (names_subcommand(args->items[0]) &&
-                                    (args->count == 1 || !file_exists(args->items[0]) ||
-                                     file_is_folder(args->items[0])))) {
+    } else if (args->count == 0 || names_subcommand(args)) {
         return exec_subcommand(args);
     }
 
     struct remote remote;
+    process_catch_size_limit();
     configure(&job, &remote);
     const char *error = understand(&job);
     if (error != NULL) {

@@ -41,6 +41,8 @@ const char *process_variable(const struct strvec *env, const char *name);
 
 /* From now on, a terminating signal is noted rather than fatal, and interrupts waiting. */
 void process_catch_signals(void);
+/* Only this: a write past the file size limit fails like any other. */
+void process_catch_size_limit(void);
 /* The signal noted, or 0. */
 int process_interruption(void);
 /* Dies of the signal noted, if any. Call it after cleaning up. */

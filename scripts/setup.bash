@@ -11,7 +11,7 @@ TEST_PACKAGES=(bats libcmocka-dev clang clangd strace jq ninja-build meson ccach
   time cvise man-db zsh python3 curl openssl redis-server nginx distcc)
 # Each release of Debian and Ubuntu has only some of these.
 TEST_PACKAGES_IF_ANY=(libclang-rt-dev clang-14 clang-19 clang-22)
-FULL_PACKAGES=(dpkg-dev python3-venv python3-dev hyperfine iproute2
+FULL_PACKAGES=(dpkg-dev python3-venv python3-dev hyperfine iproute2 xfsprogs e2fsprogs
   munge slurmctld slurmd slurm-client)
 LINT_PACKAGES=(clang-format-14 clang-tidy-14 shellcheck)
 

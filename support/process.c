@@ -26,20 +26,28 @@ static volatile sig_atomic_t interruption;
 
 static void note_signal(int signal_number)
 {
-    /* A write past the file size limit then fails like any other. */
     if (signal_number != SIGXFSZ && interruption == 0)
         interruption = signal_number;
+}
+
+static void catch_signal(int signal_number)
+{
+    const struct sigaction action = {.sa_handler = note_signal};
+    struct sigaction before;
+    if (sigaction(signal_number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+        sigaction(signal_number, &action, NULL);
+}
+
+void process_catch_size_limit(void)
+{
+    catch_signal(SIGXFSZ);
 }
 
 void process_catch_signals(void)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ};
-    const struct sigaction action = {.sa_handler = note_signal};
-    for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        struct sigaction before;
-        if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(signals[i], &action, NULL);
-    }
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        catch_signal(signals[i]);
     /* Were it inherited as ignored, children would leave no status. */
     signal(SIGCHLD, SIG_DFL);
 }

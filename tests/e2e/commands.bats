@@ -213,6 +213,16 @@ on_terminal() {
   [ "$("$CUDACC")" = "$("$CUDACC" help)" ]
 }
 
+@test "a command still runs beside a file of its name" {
+  local name
+  for name in $("$CUDACC" help | awk '/^  [a-z]+  +[a-z]/ { print $1 }'); do
+    echo text >"$name"
+    [[ $("$CUDACC" "$name" --help) == "usage: cudacc $name"* ]]
+  done
+  [ -s doctor ]
+  [ -s help ]
+}
+
 @test "colour and progress appear on a terminal only, and NO_COLOR is honoured" {
   unset NO_COLOR
   # shellcheck disable=SC2016 # for the terminal's shell

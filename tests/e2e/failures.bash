@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034,SC2154,SC2119,SC2120 # case files use the variables, and bats sets others
+# shellcheck shell=bash disable=SC2034,SC2153,SC2154,SC2119,SC2120 # case files use the variables, and bats sets others
 # Runs the cases of tests/cases/failures, and breaks real tools on demand.
 
 load ../e2e/common

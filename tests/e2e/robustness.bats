@@ -62,6 +62,28 @@ is_empty() {
   done
 }
 
+@test "a large output is kept uncompressed, and damage to it is noticed" {
+  echo '__device__ int table[50000] = {1};' >>k.cu
+  "$NVCC" -c k.cu -DFACTOR=2 -o plain.o
+  compiles
+  compiles traced
+  [ "$(started)" = 0 ]
+  local entry
+  entry=$(grep -rla ^cudaccP "$CUDACC_DIR")
+  cmp -i 4096:0 "$entry" k.o
+  printf '\252' | dd of="$entry" bs=1 seek=100000 conv=notrunc status=none
+  compiles
+}
+
+@test "a limit on file sizes that the cache's own files exceed fails no hit" {
+  seq -f '// %g' 1000 >>k.cu
+  compiles
+  truncate -s 200k "$CUDACC_DIR/journal/current"
+  touch k.cu
+  sleep 0.1
+  compiles prlimit --fsize=20000
+}
+
 @test "a cache that is full or read-only fails no build" {
   [ -n "${CI:-}" ] || unshare -rm true || skip "needs a mount namespace"
   mkdir "$CUDACC_DIR"

@@ -129,6 +129,18 @@ device_compiles() {
   [ "$(device_compiles)" = "1 0" ]
 }
 
+@test "the tools ask for huge pages, unless that is turned off" {
+  edit '__global__ void k(int *p) { *p = 1; }'
+  "$NVCC" -ptx k.cu -o plain.ptx
+  for setting in on off; do
+    CUDACC_DIR=$PWD/$setting CUDACC_HUGE_PAGES=$setting strace -fqq -e trace=madvise -o $setting.log \
+      "$CUDACC" -ptx k.cu
+    cmp k.ptx plain.ptx
+  done
+  grep -q MADV_HUGEPAGE on.log
+  run ! grep -q MADV_HUGEPAGE off.log
+}
+
 # runs_at_once COUNT THREADS [COMMAND PREFIX...]: of three cicc steps, just that many run together.
 runs_at_once() {
   rm -rf "$CUDACC_DIR" running.log

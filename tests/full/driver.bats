@@ -24,3 +24,25 @@ NEWEST=$TOOLCHAINS/wheels-newest/nvidia/cu13/bin/nvcc
   run -0 "$CUDACC" "$PWD/toolkit/bin/nvcc" -cubin -arch=sm_80 k.cu
   [ "$output" = "cudacc: ptxas for sm_80 is still running after a minute, on k.cu" ]
 }
+
+@test "on XFS a hit shares its blocks with the cache, and the two can then part" {
+  need mkfs.xfs filefrag
+  [ "$(id -u)" = 0 ] || skip "only root can mount a file system"
+  write_kernel k.cu
+  echo '__device__ int table[500000] = {1};' >>k.cu
+  "$NVCC" -c k.cu -o plain.o
+  truncate -s 400M image
+  mkfs.xfs -q image
+  mkdir xfs
+  # shellcheck disable=SC2016 # the inner shell expands it
+  CUDACC_DIR=$PWD/xfs/cache unshare -m sh -ec 'mount -o loop image xfs
+    for _ in miss hit; do "$CUDACC" -c k.cu -o xfs/k.o; done
+    filefrag -v xfs/k.o >extents
+    echo edited | dd of=xfs/k.o conv=notrunc status=none
+    "$CUDACC" -c k.cu -o xfs/k.o
+    "$CUDACC" trace --json >trace
+    cp xfs/k.o k.o'
+  grep -qE '^ +0: .*shared' extents
+  same_code k.o plain.o
+  [ "$(jq -r '[.traceEvents[] | select(.cat == "call")][-1].args.outcome' trace)" = hit ]
+}

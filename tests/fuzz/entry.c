@@ -1,6 +1,8 @@
 /* Any bytes as an entry, and as what is inside a sound one, which a checksum would keep out. */
 #include "entry.h"
 #include "fuzz.h"
+#include "plain_entry.h"
+#include "wire.h"
 
 #include <zstd.h>
 
@@ -10,6 +12,8 @@ static void read_entry(const struct buffer *bytes)
     struct buffer record = {0};
     if (entry_read(fd, (struct digest){0}, &record, NULL))
         require(record.size <= ENTRY_MAX_RECORD_SIZE && record.data[record.size] == '\0');
+    if (plain_entry_read(fd, (struct digest){0}, &record, NULL))
+        require(record.size <= ENTRY_MAX_RECORD_SIZE);
     close(fd);
 }
 
@@ -24,4 +28,12 @@ static void fuzz_bytes(const struct buffer *input)
     buffer_append(&entry, &checksum, sizeof checksum);
     read_entry(input);
     read_entry(&entry);
+
+    const struct digest table_checksum = hash_buffer(input);
+    struct buffer plain = {0};
+    buffer_format(&plain, "cudaccP%c", ENTRY_FORMAT_VERSION);
+    wire_put_number(&plain, input->size);
+    buffer_append(&plain, &table_checksum, sizeof table_checksum);
+    buffer_append(&plain, input->data, input->size);
+    read_entry(&plain);
 }

@@ -1,11 +1,13 @@
 /* Most edits move lines. Without debug information line numbers reach no object, so they are taken
  * out of what decides whether a step must run again. */
+#include "arena.h"
 #include "file.h"
 #include "nvcc_plan.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 /* These put a line number into the code. */
 static const char *const line_users[] = {"__builtin_LINE", "__builtin_source_location", "__LINE__",
@@ -19,7 +21,8 @@ struct reduction {
     const char *last_file;
     long line;
     long last_line;
-    struct strset files_and_lines;
+    uint64_t *places; /* a hash set of the kept lines' files and numbers */
+    size_t place_capacity;
 };
 
 /* Inside one, a line may look like a directive. */
@@ -59,15 +62,26 @@ static bool read_marker(struct reduction *reduction, const char *line)
     return true;
 }
 
+static bool is_new_place(struct reduction *reduction)
+{
+    const uint64_t place =
+        XXH3_64bits_withSeed(reduction->file, strlen(reduction->file), (uint64_t)reduction->line) |
+        1;
+    size_t index = (place >> 1) % reduction->place_capacity;
+    while (reduction->places[index] != 0 && reduction->places[index] != place)
+        index = (index + 1) % reduction->place_capacity;
+    const bool is_new = reduction->places[index] == 0;
+    reduction->places[index] = place;
+    return is_new;
+}
+
 /* At -O0 gcc emits a nop where two statements are in different places. So the key says which lines
  * share a number, and how far back the repeat is, but not what the numbers are. */
 static void keep_line(struct reduction *reduction, const char *line)
 {
     if (!text_equal(reduction->file, reduction->last_file))
         buffer_format(reduction->reduced, "#%s\n", reduction->file);
-    const bool is_repeat = reduction->line == reduction->last_line ||
-                           !strset_add(&reduction->files_and_lines,
-                                       text_format("%ld%s", reduction->line, reduction->file));
+    const bool is_repeat = reduction->line == reduction->last_line || !is_new_place(reduction);
     if (reduction->keeps_line_numbers || is_repeat)
         buffer_format(reduction->reduced, "#%ld\n",
                       reduction->line - (reduction->keeps_line_numbers ? 0 : reduction->last_line));
@@ -107,6 +121,10 @@ bool nvcc_reduce_host_source(const struct step *step, const char *path, struct b
         has_raw_string(text.data))
         return false;
     reduction.keeps_line_numbers = uses_line_numbers(text.data);
+    for (const char *line = text.data; line != NULL; line = strchr(line + (*line != '\0'), '\n'))
+        reduction.place_capacity += 2;
+    reduction.places = arena_alloc(reduction.place_capacity * sizeof *reduction.places);
+    reduced->data = arena_reserve(reduced->data, &reduced->capacity, reduced->size + text.size, 1);
     for (char *rest = text.data; rest != NULL;)
         if (!reduce_line(&reduction, strsep(&rest, "\n")))
             return false;
