@@ -7,6 +7,7 @@
 #include "process.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -34,6 +35,18 @@ bool observation_is_settled(const struct stat *status)
 static struct digest text_answer(const char *text)
 {
     return text == NULL ? nothing : hash_text(text);
+}
+
+/* Three system calls, where realpath makes one for each part of the name. */
+static struct digest real_path_answer(const char *name)
+{
+    char real[PATH_MAX];
+    const int fd = open(name, O_PATH | O_CLOEXEC);
+    if (fd < 0)
+        return nothing;
+    const ssize_t length = readlink(text_format("/proc/self/fd/%d", fd), real, sizeof real);
+    close(fd);
+    return length < 0 ? text_answer(path_real(name)) : hash_bytes(real, (size_t)length);
 }
 
 /* For each file, the first that has its inode and the first that has its mtime. */
@@ -81,7 +94,7 @@ static bool ask(const struct world *world, const struct observation *question,
         *answer = file_list_folder(name, &names) ? hash_text(strvec_join(&names, "/")) : nothing;
         return true;
     case OBSERVED_REAL_PATH:
-        *answer = text_answer(path_real(name));
+        *answer = real_path_answer(name);
         return true;
     case OBSERVED_PROGRAM: {
         /* /bin and /usr/bin are often one folder, and come in either order. */
@@ -121,7 +134,8 @@ static size_t folder_length_of(const char *name, size_t length)
     return slash == NULL ? 0 : (size_t)(slash - name) + 1;
 }
 
-/* A name that is no link stays absent, or keeps its real path, while its folder is unchanged. */
+/* A name that is no link stays absent while its folder is unchanged, and keeps its real path while
+ * the folder keeps its own too. */
 static bool rests_on_folder(const struct observation *observation)
 {
     return is_absence(observation) || observation->kind == OBSERVED_REAL_PATH;
@@ -154,6 +168,7 @@ struct last_stat {
     int folder;
     struct stat status;
     uint64_t signature;
+    uint64_t place; /* stands for its real path; 0 until that is needed */
 };
 
 static void close_folder(struct last_stat *last)
@@ -180,6 +195,7 @@ static void stat_witness(struct last_stat *last, const struct observation *obser
     last->name.size = 0;
     buffer_append(&last->name, witness.name, witness.length);
     last->folder_length = witness.folder_length;
+    last->place = 0;
     const int failed =
         last->has_folder
             ? fstatat(last->folder, last->name.data + last->folder_length, &last->status, 0)
@@ -192,21 +208,29 @@ static const struct stat *status_of(const struct last_stat *last)
     return last->signature == 0 ? NULL : &last->status;
 }
 
-static uint64_t settled_signature(const struct stat *status)
+static uint64_t signature_for(struct last_stat *last, const struct observation *observation)
 {
-    return status != NULL && observation_is_settled(status) ? hash_signature(status) : 0;
+    if (observation->kind != OBSERVED_REAL_PATH || last->signature == 0)
+        return last->signature;
+    if (last->place == 0)
+        last->place = hash_number(real_path_answer(last->name.data)) | 1;
+    return (last->signature ^ last->place) | 1;
 }
 
-/* To be taken before the question is asked, so that a later edit changes it. */
-static uint64_t trusted_signature(const struct last_stat *last,
-                                  const struct observation *observation)
+static bool is_link(const char *path)
 {
-    struct stat own;
-    if (!rests_on_folder(observation) || lstat(observation->name, &own) != 0 ||
-        !S_ISLNK(own.st_mode))
-        return settled_signature(status_of(last));
-    /* A link's target can change, or come alive, with no change to the link's folder. */
-    return stat(observation->name, &own) == 0 ? settled_signature(&own) : 0;
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+/* The stat was taken before the question was asked, so a later edit changes the signature. A link's
+ * target can move, or come alive, with no change to the link's folder. */
+static uint64_t trusted_signature(struct last_stat *last, const struct observation *observation)
+{
+    if (last->signature == 0 || !observation_is_settled(&last->status) ||
+        (rests_on_folder(observation) && is_link(observation->name)))
+        return 0;
+    return signature_for(last, observation);
 }
 
 static void add(struct observations *list, const struct observation *observation)
@@ -251,8 +275,8 @@ bool observations_take_absences(struct observations *list, const struct strvec *
         struct stat link;
         if (lstat(observation.name, &link) == 0)
             all_absent = !file_exists(observation.name);
-        else
-            observation.signature = settled_signature(status_of(&last));
+        else if (observation_is_settled(&last.status))
+            observation.signature = last.signature;
         add(list, &observation);
     }
     close_folder(&last);
@@ -317,11 +341,9 @@ static bool holds(struct observation *observation, const struct world *world,
     if (!has_witness(observation))
         return ask(world, observation, NULL, &answer) && hash_equal(answer, observation->answer);
     stat_witness(last, observation);
-    if (last->signature != 0 && last->signature == observation->signature)
+    if (observation->signature != 0 && observation->signature == signature_for(last, observation))
         return true;
     const uint64_t signature = trusted_signature(last, observation);
-    if (signature != 0 && signature == observation->signature)
-        return true;
     if (!ask(world, observation, status_of(last), &answer) ||
         !hash_equal(answer, observation->answer))
         return false;

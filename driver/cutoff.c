@@ -73,13 +73,19 @@ static bool is_silent(struct digest diagnostics)
     return hash_equal(diagnostics, digest_diagnostics(&(struct step_result){0}));
 }
 
-static bool probe(const struct run *run, const struct step *step, struct step_result *result)
+static bool run_instead(const struct run *run, const struct step *step, struct strvec argv,
+                        struct step_result *result)
 {
     struct step probing = *step;
-    probing.argv = step->probe_argv;
+    probing.argv = argv;
     *result = (struct step_result){0};
     execute_here(run, &probing, result);
     return process_succeeded(result->exit) && result->trouble == NULL;
+}
+
+static bool probe(const struct run *run, const struct step *step, struct step_result *result)
+{
+    return run_instead(run, step, step->probe_argv, result);
 }
 
 static struct strvec moved(const struct strvec *words, const char *from, const char *to)
@@ -245,12 +251,15 @@ static bool try_on_source(const struct run *run, const struct step *step, struct
                           struct result *found)
 {
     struct buffer evidence = {0};
-    if (!probe(run, step, &cutoff->own) || cutoff->own.unstored != NULL)
+    struct step_result preprocessed;
+    if (!run_instead(run, step, step->preprocess_argv, &preprocessed))
         return false;
-    cutoff->is_futile = probe_reads_spoil(step, &cutoff->own);
-    cutoff->probed = !cutoff->is_futile && step->read_probe(step, &evidence);
+    cutoff->is_futile = file_contains_any(step->probed_output, step->probe_spoilers);
+    if (cutoff->is_futile || !probe(run, step, &cutoff->own) || cutoff->own.unstored != NULL)
+        return false;
+    cutoff->probed = step->read_probe(step, &evidence);
     cutoff->ir = hash_buffer(&evidence);
-    cutoff->probe_seconds = cutoff->own.work_seconds;
+    cutoff->probe_seconds = preprocessed.work_seconds + cutoff->own.work_seconds;
     return find_output(run, step, cutoff, step->probed_output, found);
 }
 

@@ -1,23 +1,10 @@
 #include "probe_reads.h"
 
-#include "file.h"
-
 /* Whether the file is a tool's own or named by an option, rather than reached from the source. */
 static bool is_given(const struct step *step, const struct step_result *result, const char *path)
 {
     return strset_contains(&result->programs, path) ||
            (!text_equal(path, step->source) && strvec_contains(&step->argv, path));
-}
-
-bool probe_reads_spoil(const struct step *step, const struct step_result *probed)
-{
-    for (size_t i = 0; i < probed->observations.count; i++) {
-        const struct observation *read = &probed->observations.items[i];
-        if (read->kind == OBSERVED_CONTENTS && !strset_contains(&probed->programs, read->name) &&
-            file_contains_any(read->name, step->probe_spoilers))
-            return true;
-    }
-    return false;
 }
 
 struct observations probe_reads_subtract(const struct step *step, const struct step_result *probed,

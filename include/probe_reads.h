@@ -4,8 +4,6 @@
 
 #include "run.h"
 
-/* Whether one of those files holds one of the step's `probe_spoilers`. */
-bool probe_reads_spoil(const struct step *step, const struct step_result *probed);
 /* The observations of the whole step, less the source and headers for which the IR stands. */
 struct observations probe_reads_subtract(const struct step *step, const struct step_result *probed,
                                          const struct step_result *result);

@@ -71,7 +71,9 @@ struct step {
     void (*flatten_input)(struct buffer *text);
     /* Reads all that must be equal from the files of a probe that has run. */
     bool (*read_probe)(const struct step *probe, struct buffer *text);
-    /* With `reads_source`: texts that, in any file read, make the IR no guide. NULL-terminated. */
+    /* With `reads_source`: a command that preprocesses it to `probed_output`, and the texts there
+     * that make the IR no guide. NULL-terminated. */
+    struct strvec preprocess_argv;
     const char *const *probe_spoilers;
 
     /* A command that needs no `input`, but writes what it takes that to be to `output`; or NULLs.

@@ -83,7 +83,9 @@ static void take_unchanged(struct watch *watch, enum observation_kind kind,
 /* The C library searches PATH out of our sight. A step's PATH is its own folders and then ours. */
 static void take_search(struct watch *watch, const char *program)
 {
-    if (strchr(program, '/') != NULL && text_equal(program, watch->step->argv.items[0]))
+    /* Every call chooses its compiler afresh. A planner's search for any other tool is not
+     * repeated. */
+    if (text_equal(program, watch->job->backend.path))
         return;
     const char *list = process_variable(&watch->step->env, "PATH");
     const struct strvec folders = path_list(list);

@@ -75,7 +75,7 @@ rebuilds() {
   "$1" $FLAGS "${flags[@]}" --cuda-device-only -o plain.o 2>plain.err
   traced "$CUDACC" "$1" $FLAGS "${flags[@]}" --cuda-device-only 2>k.err -o k.o
   cmp k.o plain.o >&2 && cmp k.err plain.err >&2 && cmp k.d plain.d >&2 &&
-    awk '/"-disable-llvm-passes"/ { probes++; next } /"-cc1"/ { full++ }
+    awk '/"-disable-llvm-passes"/ { probes++; next } /"-cc1"/ && !/"-E"/ { full++ }
       END { print full + 0, probes + 0 }' "$BATS_TEST_TMPDIR/started"
 }
 
@@ -104,6 +104,10 @@ rebuilds() {
   export CUDACC_DEVICE_IR_CUTOFF_RATIO=0
   local edit
   cat >k.cu <<'EOF'
+#define PRAGMA(text) _Pragma(#text)
+#define QUOTED(text) #text
+#define IGNORING(flag) PRAGMA(clang diagnostic ignored flag)
+#define IGNORE(group) IGNORING(QUOTED(-W##group))
 #include "edited.h"
 extern "C" __attribute__((global)) void k(int *p) {
 #pragma clang loop vectorize(enable)
@@ -111,9 +115,10 @@ extern "C" __attribute__((global)) void k(int *p) {
   *p = 1;
 }
 EOF
-  for edit in '#pragma clang diagnostic ignored "-Wpass-failed"'{,' // 2'} '// '{3,4}; do
+  for edit in 'IGNORE(pass-failed) // '{1,2} '#pragma GCC diagnostic ignored "-W" "pass-failed"' '// '{3,4}; do
     echo "$edit" >edited.h
     [[ $(rebuilds clang++-22) == '1 '* ]]
+    [[ $edit == //* ]] || [ ! -s k.err ]
   done
   grep -q 'loop not vectorized' k.err
 }

@@ -16,7 +16,7 @@ toolkit_of() {
   [ -n "$here" ] && readlink -f "$here/.."
 }
 
-TOOLKIT=$(toolkit_of "${NVCC:-$(command -v nvcc)}")
+TOOLKIT=$(toolkit_of "${NVCC:-$(command -v nvcc)}") || { echo "the tests need a working nvcc" && exit 1; }
 export TOOLKIT NVCC=$TOOLKIT/bin/nvcc
 [[ $PATH == "$TOOLKIT/bin":* ]] || PATH=$TOOLKIT/bin:$PATH
 export NVCC121=$TOOLCHAINS/cuda121/bin/nvcc
@@ -24,7 +24,7 @@ export NVCC121=$TOOLCHAINS/cuda121/bin/nvcc
 # isolate [FOLDER]
 isolate() {
   local top=${1:-$BATS_TEST_TMPDIR}
-  unset "${!CUDACC_@}" "${!NVCC_@}" MAKEFLAGS MFLAGS XDG_CACHE_HOME XDG_CONFIG_HOME
+  unset "${!CUDACC_@}" "${!NVCC_@}" "${!CCACHE_@}" DESTDIR MAKEFLAGS MFLAGS XDG_CACHE_HOME XDG_CONFIG_HOME
   export HOME=$top/home TMPDIR=$top/tmp CUDACC_DIR=$top/cache
   mkdir -p "$HOME" "$TMPDIR" "$top/work"
   cd "$top/work" || return
@@ -111,7 +111,7 @@ counted() {
 # hold no link to a folder, through which a test would change the real toolkit.
 linked_toolkit() {
   local real entry
-  real=$(toolkit_of "${2:-$NVCC}")
+  real=$(toolkit_of "${2:-$NVCC}") || return
   mkdir -p "$1"
   for entry in "$real"/*; do
     case ${entry##*/} in

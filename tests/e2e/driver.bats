@@ -48,8 +48,9 @@ setup() {
 
 @test "a script around a tool whose process id is fixed sees its own" {
   need "$NVCC121"
-  cp -Rs "$(toolkit_of "$NVCC121")" toolkit
-  ln -sfn ../../nvvm toolkit/targets/x86_64-linux/nvvm
+  cp -RLs "$(toolkit_of "$NVCC121")" toolkit
+  rm -r toolkit/targets/x86_64-linux/nvvm
+  ln -s ../../nvvm toolkit/targets/x86_64-linux/nvvm
   # shellcheck disable=SC2016 # the wrapper expands it
   wrap_tool toolkit/nvvm/bin/cicc 'read -r real _ </proc/self/stat; echo "$real $$" >>ids'
   "$CUDACC" "$PWD/toolkit/bin/nvcc" -c k.cu

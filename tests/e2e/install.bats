@@ -25,14 +25,15 @@ make_here() {
 }
 
 @test "install keeps the site's settings, and uninstall removes all else" {
-  make_here install prefix="$PWD/p"
-  make_here uninstall prefix="$PWD/p"
+  local places=(prefix="$PWD/p" sysconfdir="$PWD/p/etc")
+  make_here install "${places[@]}"
+  make_here uninstall "${places[@]}"
   [ -z "$(find p ! -type d)" ]
 
   echo 'verify = true;' >p/etc/cudacc.conf
-  make_here install prefix="$PWD/p"
+  make_here install "${places[@]}"
   [ "$(p/bin/cudacc config verify)" = true ]
-  make_here uninstall prefix="$PWD/p"
+  make_here uninstall "${places[@]}"
   [ "$(find p ! -type d)" = p/etc/cudacc.conf ]
 }
 

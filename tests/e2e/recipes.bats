@@ -32,8 +32,13 @@ load projects
 
 @test "a build that calls CUDA_HOME/bin/nvcc goes through a mirror of the toolkit" {
   write_kernel k.cu
-  export CUDA_HOME=${NVCC%/bin/nvcc} PATH=$BUILD/bin:$PATH
-  eval "$(shown docs/setup.md 'cp -as')"
+  # Through a bin that is a link, a careless mirror would replace the toolkit's own nvcc.
+  linked_toolkit toolkit
+  mv toolkit/bin toolkit/programs
+  ln -s "$PWD/toolkit/programs" toolkit/bin
+  export CUDA_HOME=$PWD/toolkit PATH=$BUILD/bin:$PATH
+  eval "$(shown docs/setup.md 'cp -RLs')"
+  [ toolkit/bin/nvcc -ef "$NVCC" ]
   "$CUDA_HOME/bin/nvcc" -cubin k.cu
   traced "$CUDA_HOME/bin/nvcc" -cubin k.cu
   [ "$(started)" = 0 ]

@@ -4,7 +4,7 @@
 
 PATH=$PATH:/usr/sbin
 # No test may reach a proxy, or a service that the developer has set up.
-unset "${!AWS_@}" "${!DISTCC_@}" "${!SLURM_@}" {http,https,all}_proxy {HTTP,HTTPS,ALL}_PROXY
+unset SERVERS "${!AWS_@}" "${!DISTCC_@}" "${!SLURM_@}" {http,https,all}_proxy {HTTP,HTTPS,ALL}_PROXY
 
 # Servers that give up root cannot enter the test's own folder.
 make_server_folder() {

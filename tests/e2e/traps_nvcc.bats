@@ -39,6 +39,18 @@ write_host() {
   noticed -c k.cu
 }
 
+@test "PATH finds another ptxas, for a toolkit that has none" {
+  linked_toolkit toolkit
+  compiler=$PWD/toolkit/bin/nvcc
+  mkdir one two
+  ln -s "$TOOLKIT/bin/ptxas" two
+  mv toolkit/bin/ptxas one
+  # shellcheck disable=SC2016 # the wrapper expands it
+  wrap_tool two/ptxas 'set -- "$@" -O0'
+  PATH=$PWD/one:$PATH prime -c k.cu
+  PATH=$PWD/two:$PATH noticed -c k.cu
+}
+
 @test "cc1plus or the assembler is replaced" {
   mkdir parts
   flags+=(-Xcompiler -Bparts/)

@@ -291,6 +291,14 @@ static void a_real_path_changes_with_any_link_on_the_way(void **state)
     list = observed(&world, OBSERVED_REAL_PATH, "folder/header");
     relink("third", "middle");
     assert_false(still_holds(&list, &world));
+
+    /* And so does moving a folder above it. */
+    assert_true(file_make_folders("top/inner", 0700));
+    write_text("top/inner/header", "");
+    list = observed(&world, OBSERVED_REAL_PATH, "top/inner/header");
+    assert_int_equal(rename("top", "moved"), 0);
+    relink("moved", "top");
+    assert_false(still_holds(&list, &world));
 }
 
 static void any_two_of_several_twins_may_part(void **state)

@@ -17,12 +17,14 @@ static const unsigned tested_versions[] = {18, 19, 22};
 /* clang-format off */
 static const char *const untested_options[] = {
     "-emit-*", "-debug-info-kind=*", "-fopenmp*", "-R*", "-opt-record*", "-fprofile*",
-    "-fsanitize*", "-fpass-plugin*", "-load", "-*postop*", "-fembed-*", "-fmodule*", NULL};
+    "-fsanitize*", "-fpass-plugin*", "-load", "-*postop*", "-fembed-*", "-fmodule*",
+    "-include-pch", "-*warning-suppression-mappings*", NULL};
 
-/* The groups of the optimiser's warnings. A pragma that names one leaves no mark in the IR. */
+/* The groups of the optimiser's warnings. A pragma that names one leaves no mark in the IR, but is
+ * spelled out by the preprocessor however it was made. */
 static const char *const optimiser_warnings[] = {
-    "-Wpass-failed", "-Winline-asm", "-Wsource-mgr", "-Wframe-larger-than", "-Wbackend-plugin",
-    "-Wattribute-warning", "-Wmisexpect", "-Weverything", NULL};
+    "\"-Wpass-failed", "\"-Winline-asm", "\"-Wsource-mgr", "\"-Wframe-larger-than",
+    "\"-Wbackend-plugin", "\"-Wattribute-warning", "\"-Wmisexpect", "\"-Weverything", NULL};
 /* clang-format on */
 
 enum node_use {
@@ -81,6 +83,8 @@ void clang_plan_probe(const struct plan *plan, struct step *step, unsigned versi
     step->probe_spoilers = optimiser_warnings;
     step->probe_argv = strvec_copy(&step->argv);
     const size_t action = strvec_find(&step->argv, "-S");
+    step->preprocess_argv = strvec_copy(&step->argv);
+    step->preprocess_argv.items[action] = "-E";
     step->probe_argv.items[action] = "-emit-llvm";
     strvec_insert(&step->probe_argv, action, "-disable-llvm-passes");
     /* The order of a value's uses can steer the optimiser. */
