@@ -5,6 +5,7 @@
 #include "file.h"
 #include "path.h"
 #include "process.h"
+#include "real_paths.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -96,6 +97,9 @@ static bool ask(const struct world *world, const struct observation *question,
     case OBSERVED_REAL_PATH:
         *answer = real_path_answer(name);
         return true;
+    case OBSERVED_PLAIN_NAMES:
+        *answer = nothing;
+        return real_paths_first_unplain(name) == NULL;
     case OBSERVED_PROGRAM: {
         /* /bin and /usr/bin are often one folder, and come in either order. */
         const char *found = path_find_program(name, getenv("PATH"));
@@ -134,18 +138,11 @@ static size_t folder_length_of(const char *name, size_t length)
     return slash == NULL ? 0 : (size_t)(slash - name) + 1;
 }
 
-/* A name that is no link stays absent while its folder is unchanged, and keeps its real path while
- * the folder keeps its own too. */
-static bool rests_on_folder(const struct observation *observation)
-{
-    return is_absence(observation) || observation->kind == OBSERVED_REAL_PATH;
-}
-
 static struct witness witness_of(const struct observation *observation)
 {
     const char *name = observation->name;
-    size_t length = strlen(name);
-    if (rests_on_folder(observation)) {
+    size_t length = observation->kind == OBSERVED_PLAIN_NAMES ? strcspn(name, "\n") : strlen(name);
+    if (is_absence(observation)) {
         length = folder_length_of(name, length);
         if (length == 0)
             return (struct witness){".", 1, 0};
@@ -156,7 +153,7 @@ static struct witness witness_of(const struct observation *observation)
 
 static bool has_witness(const struct observation *observation)
 {
-    return observation->kind <= OBSERVED_REAL_PATH;
+    return observation->kind <= OBSERVED_LISTING || observation->kind == OBSERVED_PLAIN_NAMES;
 }
 
 /* Sorted observations share witnesses with their neighbours, so one stat serves many. They share
@@ -168,7 +165,6 @@ struct last_stat {
     int folder;
     struct stat status;
     uint64_t signature;
-    uint64_t place; /* stands for its real path; 0 until that is needed */
 };
 
 static void close_folder(struct last_stat *last)
@@ -195,7 +191,6 @@ static void stat_witness(struct last_stat *last, const struct observation *obser
     last->name.size = 0;
     buffer_append(&last->name, witness.name, witness.length);
     last->folder_length = witness.folder_length;
-    last->place = 0;
     const int failed =
         last->has_folder
             ? fstatat(last->folder, last->name.data + last->folder_length, &last->status, 0)
@@ -208,29 +203,16 @@ static const struct stat *status_of(const struct last_stat *last)
     return last->signature == 0 ? NULL : &last->status;
 }
 
-static uint64_t signature_for(struct last_stat *last, const struct observation *observation)
+/* The stat was taken before the question was asked, so a later edit changes the signature. */
+static uint64_t trusted_signature(const struct last_stat *last,
+                                  const struct observation *observation)
 {
-    if (observation->kind != OBSERVED_REAL_PATH || last->signature == 0)
-        return last->signature;
-    if (last->place == 0)
-        last->place = hash_number(real_path_answer(last->name.data)) | 1;
-    return (last->signature ^ last->place) | 1;
-}
-
-static bool is_link(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-}
-
-/* The stat was taken before the question was asked, so a later edit changes the signature. A link's
- * target can move, or come alive, with no change to the link's folder. */
-static uint64_t trusted_signature(struct last_stat *last, const struct observation *observation)
-{
+    struct stat link;
+    /* A dangling link comes alive with no change to its folder. */
     if (last->signature == 0 || !observation_is_settled(&last->status) ||
-        (rests_on_folder(observation) && is_link(observation->name)))
+        (is_absence(observation) && lstat(observation->name, &link) == 0))
         return 0;
-    return signature_for(last, observation);
+    return last->signature;
 }
 
 static void add(struct observations *list, const struct observation *observation)
@@ -341,7 +323,7 @@ static bool holds(struct observation *observation, const struct world *world,
     if (!has_witness(observation))
         return ask(world, observation, NULL, &answer) && hash_equal(answer, observation->answer);
     stat_witness(last, observation);
-    if (observation->signature != 0 && observation->signature == signature_for(last, observation))
+    if (observation->signature != 0 && observation->signature == last->signature)
         return true;
     const uint64_t signature = trusted_signature(last, observation);
     if (!ask(world, observation, status_of(last), &answer) ||
@@ -377,6 +359,11 @@ const char *observation_describe_change(const struct observation *observation)
         return text_format("the modification time of %s changed, which line tables record", name);
     case OBSERVED_REAL_PATH:
         return text_format("%s leads to another file", name);
+    case OBSERVED_PLAIN_NAMES: {
+        const char *path = real_paths_first_unplain(name);
+        path = path == NULL ? text_slice(name, strcspn(name, "\n")) : path;
+        return text_format(file_exists(path) ? "%s leads to another file" : "%s is gone", path);
+    }
     case OBSERVED_TWINS:
         return text_format("#pragma once may see %s differently",
                            text_replace(name, "\n", " and "));

@@ -9,15 +9,16 @@
 
 /* The numbers are stored. */
 enum observation_kind {
-    OBSERVED_CONTENTS = 0,  /* of a file */
-    OBSERVED_TYPE = 1,      /* of what is at a path, which may be nothing */
-    OBSERVED_LISTING = 2,   /* of a folder */
-    OBSERVED_REAL_PATH = 3, /* of a path, with links resolved */
-    OBSERVED_PROGRAM = 4,   /* that a name finds on PATH */
-    OBSERVED_VARIABLE = 5,  /* of the environment */
-    OBSERVED_TWINS = 6,     /* which of some files, a line each, share an inode or an mtime */
-    OBSERVED_FACT = 7,      /* that the driver supplies */
-    OBSERVED_STAMP = 8,     /* the size and mtime of a file */
+    OBSERVED_CONTENTS = 0,    /* of a file */
+    OBSERVED_TYPE = 1,        /* of what is at a path, which may be nothing */
+    OBSERVED_LISTING = 2,     /* of a folder */
+    OBSERVED_REAL_PATH = 3,   /* of a path, with links resolved */
+    OBSERVED_PROGRAM = 4,     /* that a name finds on PATH */
+    OBSERVED_VARIABLE = 5,    /* of the environment */
+    OBSERVED_TWINS = 6,       /* which of some files, a line each, share an inode or an mtime */
+    OBSERVED_FACT = 7,        /* that the driver supplies */
+    OBSERVED_STAMP = 8,       /* the size and mtime of a file */
+    OBSERVED_PLAIN_NAMES = 9, /* that a folder has these names, a line each, and none is a link */
     OBSERVED_KIND_COUNT
 };
 
@@ -25,7 +26,7 @@ struct observation {
     enum observation_kind kind;
     const char *name;
     struct digest answer;
-    /* While the file named (for an absence or a real path, its folder) has this stat signature, the
+    /* While the file named (for an absent one, its folder) has this stat signature, the
      * answer stands without asking. 0 for none. It means nothing on another machine. */
     uint64_t signature;
 };

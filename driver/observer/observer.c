@@ -3,6 +3,7 @@
 #include "file.h"
 #include "observer_log.h"
 #include "path.h"
+#include "real_paths.h"
 #include "reasons.h"
 #include "world.h"
 
@@ -30,6 +31,7 @@ struct watch {
     struct strset written;
     struct strset seen;
     struct strvec absent;
+    struct strvec resolved;
     struct strset programs;    /* by base name */
     struct observations reads; /* of data, as opposed to programs */
     uint64_t source_inode;
@@ -63,9 +65,12 @@ static void take(struct watch *watch, enum observation_kind kind, const char *na
         refuse(watch, REASON_UNOBSERVED);
 }
 
-static void take_absences(struct watch *watch)
+/* These are cheaper together than one by one. */
+static void take_gathered(struct watch *watch)
 {
-    if (!observations_take_absences(&watch->result->observations, &watch->absent))
+    struct observations *list = &watch->result->observations;
+    if (!observations_take_absences(list, &watch->absent) ||
+        !real_paths_take(list, &watch->world, &watch->resolved))
         refuse(watch, REASON_INPUT_CHANGED);
 }
 
@@ -186,7 +191,11 @@ static void take_event(struct watch *watch, const struct event *event)
             take(watch, OBSERVED_TYPE, event->path);
         break;
     case EVENT_RESOLVED:
-        take(watch, OBSERVED_REAL_PATH, event->path);
+        /* Under base_dir, a call drops what it observed of these by their names. */
+        if (strvec_contains(&watch->job->request.relocated_paths, event->path))
+            take(watch, OBSERVED_REAL_PATH, event->path);
+        else
+            strvec_push(&watch->resolved, event->path);
         break;
     case EVENT_ABSENT:
         strvec_push(&watch->absent, event->path);
@@ -277,7 +286,7 @@ static void read_log(struct watch *watch, const struct observer_log *log)
         return;
     watch->records_stamps = toolchain_step_ties(watch->step).stamps;
     visit(watch, &events, note_other);
-    take_absences(watch);
+    take_gathered(watch);
     if (watch->step->reads_source)
         take_twins(watch);
 }
@@ -357,5 +366,5 @@ void observer_note_files(const struct job *job, const struct step *step, const s
     struct watch watch = {.job = job, .step = step, .result = result, .world = world_of(job)};
     for (size_t i = 0; i < paths->count; i++)
         take_event(&watch, &(struct event){EVENT_EXECUTED, 0, paths->items[i]});
-    take_absences(&watch);
+    take_gathered(&watch);
 }

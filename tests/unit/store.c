@@ -5,6 +5,7 @@
 #include "path.h"
 #include "plain_entry.h"
 #include "process.h"
+#include "real_paths.h"
 #include "results.h"
 #include "unit.h"
 
@@ -257,7 +258,9 @@ static struct observations observed(const struct world *world, enum observation_
 {
     struct observations list = {0};
     let_settle();
-    assert_true(observations_take(&list, world, kind, name));
+    const struct strvec names = STRVEC(name);
+    assert_true(kind == OBSERVED_REAL_PATH ? real_paths_take(&list, world, &names)
+                                           : observations_take(&list, world, kind, name));
     assert_true(still_holds(&list, world));
     return list;
 }
