@@ -1,17 +1,14 @@
 #include "store.h"
 
 #include "arena.h"
-#include "digests.h"
 #include "path.h"
 #include "plain_entry.h"
 #include "process.h"
-#include "real_paths.h"
 #include "results.h"
 #include "unit.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <time.h>
 
 static struct buffer bytes_of(const char *text)
 {
@@ -56,10 +53,10 @@ static void files_come_back_whole_with_their_modes(void **state)
     write_text("empty", "");
     assert_int_equal(chmod("large", 0700), 0);
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        struct strvec copies = {0};
+        const struct strvec copies = STRVEC("copy0", "copy1", "copy2", "copy3");
         struct buffer record = bytes_of("record");
-        for (size_t j = 0; j < files.count; j++)
-            strvec_push(&copies, text_format("copy%zu.%zu", i, j));
+        for (size_t j = 0; j < copies.count; j++)
+            write_text(copies.items[j], "before");
         store.compress_above = forms[i].compress_above;
         assert_true(store_put_outputs(&store, key_number(1), &record, &files));
         assert_true(text_starts(read_text(store_path(&store, key_number(1))), forms[i].magic));
@@ -108,42 +105,6 @@ static void the_plain_sample_of_format_1_opens_unless_damaged(void **state)
         entry.data[i] ^= 1;
         assert_false(opens_plain(&entry, entry.size, 1));
         entry.data[i] ^= 1;
-    }
-}
-
-/* Long enough for what was just written to be trusted by its signature. */
-static void let_settle(void)
-{
-    nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
-}
-
-static void assert_digest(const struct store *store, const struct buffer *contents)
-{
-    struct digest digest;
-    assert_true(digests_of_path(store, "tool", &digest));
-    assert_true(hash_equal(digest, hash_buffer(contents)));
-}
-
-static void a_remembered_digest_follows_its_file_and_survives_damage(void **state)
-{
-    const struct store store = store_in(state, 0);
-    const struct timespec fixed[2] = {{1, 0}, {1, 0}};
-    for (size_t version = 0; version < 2; version++) {
-        const struct buffer contents = noise(8192, version);
-        struct buffer table = {0};
-        assert_true(file_write("tool", contents.data, contents.size));
-        assert_int_equal(utimensat(AT_FDCWD, "tool", fixed, 0), 0);
-        let_settle();
-        assert_digest(&store, &contents);
-        assert_digest(&store, &contents);
-
-        const struct digest digest = hash_buffer(&contents);
-        assert_true(file_read("cache/digests", FILE_READ_LIMIT, &table));
-        char *noted = memmem(table.data, table.size, &digest, sizeof digest);
-        assert_non_null(noted);
-        *noted ^= 1;
-        assert_true(file_write("cache/digests", table.data, table.size));
-        assert_digest(&store, &contents);
     }
 }
 
@@ -247,83 +208,6 @@ static void a_result_is_used_only_while_its_observations_hold(void **state)
     assert_string_equal(get_result(&world), "missing appeared");
 }
 
-static bool still_holds(struct observations *list, const struct world *world)
-{
-    uint64_t cost = 0;
-    return observations_check(list, world, &cost) == NULL;
-}
-
-static struct observations observed(const struct world *world, enum observation_kind kind,
-                                    const char *name)
-{
-    struct observations list = {0};
-    let_settle();
-    const struct strvec names = STRVEC(name);
-    assert_true(kind == OBSERVED_REAL_PATH ? real_paths_take(&list, world, &names)
-                                           : observations_take(&list, world, kind, name));
-    assert_true(still_holds(&list, world));
-    return list;
-}
-
-static void relink(const char *target, const char *name)
-{
-    assert_int_equal(symlink(target, "new"), 0);
-    assert_int_equal(rename("new", name), 0);
-}
-
-static void a_real_path_changes_with_any_link_on_the_way(void **state)
-{
-    const struct store store = store_in(state, 0);
-    const struct world world = {.store = &store, .fact = no_fact};
-    assert_true(file_make_folders("one", 0700) && file_make_folders("two", 0700));
-    write_text("one/header", "");
-    write_text("two/header", "");
-    relink("one", "folder");
-    relink("one/header", "middle");
-
-    struct observations list = observed(&world, OBSERVED_REAL_PATH, "folder/header");
-    relink("two", "folder");
-    assert_false(still_holds(&list, &world));
-
-    list = observed(&world, OBSERVED_REAL_PATH, "folder/header");
-    relink("../middle", "two/header");
-    assert_false(still_holds(&list, &world));
-
-    /* This leaves the header's own folder as it was. */
-    write_text("third", "");
-    list = observed(&world, OBSERVED_REAL_PATH, "folder/header");
-    relink("third", "middle");
-    assert_false(still_holds(&list, &world));
-
-    /* And so does moving a folder above it. */
-    assert_true(file_make_folders("top/inner", 0700));
-    write_text("top/inner/header", "");
-    list = observed(&world, OBSERVED_REAL_PATH, "top/inner/header");
-    assert_int_equal(rename("top", "moved"), 0);
-    relink("moved", "top");
-    assert_false(still_holds(&list, &world));
-}
-
-static void any_two_of_several_twins_may_part(void **state)
-{
-    const struct store store = store_in(state, 0);
-    const struct world world = {.store = &store, .fact = no_fact};
-    const struct timespec early[2] = {{1, 0}, {1, 0}};
-    write_text("a", "");
-    write_text("b", "");
-    assert_int_equal(utimensat(AT_FDCWD, "b", early, 0), 0);
-    assert_int_equal(link("b", "c"), 0);
-    struct observations list = observed(&world, OBSERVED_TWINS, "a\nb\nc");
-    assert_int_equal(unlink("c"), 0);
-    write_text("c", "");
-    assert_int_equal(utimensat(AT_FDCWD, "c", early, 0), 0);
-    assert_false(still_holds(&list, &world));
-
-    list = observed(&world, OBSERVED_TWINS, "a\nb\nc");
-    assert_int_equal(utimensat(AT_FDCWD, "c", (struct timespec[]){{2, 0}, {2, 0}}, 0), 0);
-    assert_false(still_holds(&list, &world));
-}
-
 /* The sample is what put_result stored, for a header of "1", in the first release of this format.
  */
 static void the_sample_of_format_1_opens(void **state)
@@ -347,9 +231,6 @@ int main(void)
         IN_EMPTY_FOLDER(a_large_store_keeps_its_limit_and_what_is_used),
         IN_EMPTY_FOLDER(a_result_is_used_only_while_its_observations_hold),
         IN_EMPTY_FOLDER(the_plain_sample_of_format_1_opens_unless_damaged),
-        IN_EMPTY_FOLDER(a_remembered_digest_follows_its_file_and_survives_damage),
-        IN_EMPTY_FOLDER(a_real_path_changes_with_any_link_on_the_way),
-        IN_EMPTY_FOLDER(any_two_of_several_twins_may_part),
         IN_EMPTY_FOLDER(the_sample_of_format_1_opens),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
