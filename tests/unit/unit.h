@@ -7,6 +7,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -28,6 +29,17 @@ static inline int leave_folder(void **state)
 {
     file_remove_tree(*state);
     return chdir("/");
+}
+
+/* Keys hold the compilers' variables, and the scheduler reads make's. */
+static inline void keep_only_test_variables(void)
+{
+    const struct strvec settings = strvec_from((const char *const *)environ);
+    for (size_t i = 0; i < settings.count; i++)
+        if (!text_starts(settings.items[i], "CMOCKA_") &&
+            !text_starts(settings.items[i], "TMPDIR="))
+            unsetenv(text_slice(settings.items[i], strcspn(settings.items[i], "=")));
+    setenv("PATH", "/usr/bin:/bin", 1);
 }
 
 static inline void write_text(const char *path, const char *text)

@@ -1,0 +1,181 @@
+/* The planners, on what real compilers printed: see tests/cases/plans/README.md. */
+#include "arena.h"
+#include "path.h"
+#include "step_cache.h"
+#include "toolchain.h"
+#include "unit.h"
+
+#include <stdlib.h>
+
+#define PROJECT "/project"
+
+static const char *transcript_path;
+
+static struct process_exit answer(const struct plan *plan, const struct strvec *argv,
+                                  const struct strvec *env, struct buffer *out, struct buffer *err)
+{
+    (void)argv, (void)env, (void)out;
+    buffer_append_text(err, plan->driver_state);
+    return (struct process_exit){PROCESS_EXITED, 0};
+}
+
+static void write_program(const char *path, const char *text)
+{
+    assert_true(file_make_folders(path_folder(path), 0700));
+    assert_true(atomic_file_write(path, text, strlen(text), 0700));
+}
+
+/* The planners look for each tool, and ask clang for its version, which its transcript begins with.
+ */
+static void install_tools(const char *printed)
+{
+    const struct strvec tools = STRVEC("bin/cudafe++", "bin/ptxas", "bin/fatbinary", "bin/nvlink",
+                                       "nvvm/bin/cicc", "targets/x86_64-linux/nvvm/bin/cicc");
+    for (size_t i = 0; i < tools.count; i++)
+        write_program(path_join("toolkit", tools.items[i]), "");
+    write_text("printed", printed);
+    write_program("llvm/compiler", "#!/bin/sh\nhead -n 1 printed\n");
+}
+
+static void describe_words(struct buffer *text, const char *label, const struct strvec *words)
+{
+    if (words->count > 0)
+        buffer_format(text, "  %s: %s\n", label, strvec_shell_quote(words));
+}
+
+static struct strvec words_not_in(const struct strvec *words, const struct strvec *others)
+{
+    struct strvec rest = {0};
+    for (size_t i = 0; i < words->count; i++)
+        if (!strvec_contains(others, words->items[i]))
+            strvec_push(&rest, words->items[i]);
+    return rest;
+}
+
+static void describe_variant(struct buffer *text, const char *label, const struct strvec *argv,
+                             const struct step *step)
+{
+    const struct strvec added = words_not_in(argv, &step->argv);
+    const struct strvec dropped = words_not_in(&step->argv, argv);
+    describe_words(text, text_format("%s adds", label), &added);
+    describe_words(text, text_format("%s drops", label), &dropped);
+}
+
+static void describe_extra_steps(struct buffer *text, const struct plan *plan, size_t index)
+{
+    const struct step *step = &plan->steps[index];
+    if (step->guess.input != NULL)
+        describe_variant(text, "guess", &step->guess.argv, step);
+    if (step->preprocess_argv.count > 0)
+        describe_variant(text, "preprocessing", &step->preprocess_argv, step);
+    if (step->probe_argv.count > 0)
+        describe_variant(text, "probe", &step->probe_argv, step);
+}
+
+static void describe_step(struct buffer *text, const struct plan *plan, size_t index)
+{
+    const struct step *step = &plan->steps[index];
+    buffer_format(text, "%s: %s%s%s\n", step_kind_name(step->kind), step_title(step),
+                  step->source == NULL ? "" : ", of ", step->source == NULL ? "" : step->source);
+    if (step->kind != STEP_INTERNAL) {
+        describe_words(text, "runs", &step->argv);
+        buffer_format(text, "  command key: %s\n", hash_hex(step_lineage(plan, step)));
+    }
+    describe_words(text, "reads", &step->inputs);
+    for (size_t i = 0; i < step->output_count; i++) {
+        const struct step_output *output = &step->outputs[i];
+        buffer_format(text, "  writes: %s%s%s%s%s\n", output->path,
+                      output->destination == NULL ? "" : " for ",
+                      output->destination == NULL ? "" : output->destination,
+                      output->discarded ? " (discarded)" : "",
+                      output->names_folder ? " (names the folder)" : "");
+    }
+    const struct {
+        bool holds;
+        const char *text;
+    } traits[] = {
+        {step->uncached, "is never cached"},
+        {step->must_be_silent, "must be silent"},
+        {step->reads_source, "reads its source"},
+        {step->reduce_input != NULL, "ignores line numbers"},
+        {step->is_personal != NULL, "may show the call's id"},
+        {step->fixed_pid != 0, text_format("is told that its process id is %u", step->fixed_pid)},
+    };
+    for (size_t i = 0; i < COUNT_OF(traits); i++)
+        if (traits[i].holds)
+            buffer_format(text, "  %s\n", traits[i].text);
+    describe_extra_steps(text, plan, index);
+}
+
+static const char *describe_plan(const char *command, bool is_shared, char *printed)
+{
+    struct request request = {.args = strvec_split(command, " ")};
+    request.dialect = toolchain_named(request.args.items[0]);
+    strvec_remove(&request.args, 0);
+    struct plan plan = {.folder = "scratch/plan",
+                        .base_dir = is_shared ? path_cwd() : NULL,
+                        .identity = "this call",
+                        .shortcuts = true,
+                        .late_binding = true,
+                        .ask = answer,
+                        .driver_state = printed};
+    request.dialect->parse(&request, plan.base_dir);
+    const struct backend backend = {.toolchain = request.dialect, .path = "llvm/compiler"};
+    const char *refusal = request.dialect->plan(&request, &backend, &plan);
+    if (refusal != NULL)
+        return text_format("no plan: %s\n", refusal);
+    struct buffer text = plan.preamble;
+    for (size_t i = 0; i < plan.count; i++)
+        describe_step(&text, &plan, i);
+    return text_replace(buffer_text(&text), path_cwd(), PROJECT);
+}
+
+static void assert_same_lines(const char *made, const char *expected)
+{
+    const struct strvec left = strvec_split(made, "\n");
+    const struct strvec right = strvec_split(expected, "\n");
+    for (size_t i = 0; i < left.count && i < right.count; i++)
+        assert_string_equal(left.items[i], right.items[i]);
+    assert_int_equal(left.count, right.count);
+}
+
+static bool rewrites;
+
+static void transcript_gives_its_plan(void **state)
+{
+    (void)state;
+    char *rest = text_format("%s", read_text(transcript_path));
+    const bool is_shared = strstr(rest, "\nsettings: base_dir\n") != NULL;
+    if (is_shared)
+        rest = text_replace(rest, PROJECT, path_cwd());
+    const char *command = strsep(&rest, "\n");
+    (void)strsep(&rest, "\n");
+    install_tools(rest);
+
+    const char *made = describe_plan(command, is_shared, rest);
+    const char *expected_path = path_with_suffix(transcript_path, ".plan");
+    if (rewrites)
+        write_text(expected_path, made);
+    assert_same_lines(made, read_text(expected_path));
+}
+
+static int enter_case(void **state)
+{
+    transcript_path = *state;
+    return enter_folder(state);
+}
+
+int main(void)
+{
+    const char *cases = path_real(path_join(getenv("CUDACC_TEST_CASES"), "plans"));
+    const struct strvec paths = probe_glob(cases, "*/*.transcript");
+    struct CMUnitTest *tests = arena_alloc(paths.count * sizeof *tests);
+    for (size_t i = 0; i < paths.count; i++)
+        tests[i] =
+            (struct CMUnitTest){paths.items[i] + strlen(cases) + 1, transcript_gives_its_plan,
+                                enter_case, leave_folder, text_format("%s", paths.items[i])};
+    rewrites = getenv("CUDACC_TEST_REWRITE") != NULL;
+    keep_only_test_variables();
+    return paths.count == 0 ||
+           _cmocka_run_group_tests("plans", tests, paths.count, NULL, NULL) != 0;
+}
