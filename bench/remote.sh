@@ -7,8 +7,8 @@ set -euo pipefail
 # shellcheck source=bench/tools.bash
 source "$(dirname "$0")/tools.bash"
 : "${ROUNDS:=9}"
-# shellcheck source=tests/e2e/servers.bash
-source "$ROOT/tests/e2e/servers.bash"
+# shellcheck source=tests/lib/servers.bash
+source "$ROOT/tests/lib/servers.bash"
 
 make_server_folder
 trap 'stop_servers; rm -rf "$WORK"' EXIT

@@ -1,10 +1,10 @@
 /* The ways in: `cudacc ARGS`, `cudacc COMPILER ARGS`, a link named as a compiler, and subcommands.
  */
-#include "call.h"
-#include "config_cache.h"
-#include "file.h"
-#include "path.h"
-#include "remote.h"
+#include "cache/remote.h"
+#include "driver/call/call.h"
+#include "driver/config/caches.h"
+#include "support/file.h"
+#include "support/path.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
-#include "file.h"
-#include "path.h"
+#include "support/file.h"
+#include "support/path.h"
 
 #include <errno.h>
 #include <fcntl.h>

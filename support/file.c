@@ -1,7 +1,7 @@
-#include "file.h"
+#include "support/file.h"
 
-#include "arena.h"
-#include "path.h"
+#include "support/arena.h"
+#include "support/path.h"
 
 #include <dirent.h>
 #include <errno.h>

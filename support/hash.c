@@ -1,7 +1,7 @@
-#include "hash.h"
+#include "support/hash.h"
 
-#include "arena.h"
-#include "file.h"
+#include "support/arena.h"
+#include "support/file.h"
 
 #include <endian.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
-#include "marker.h"
+#include "support/marker.h"
 
-#include "process.h"
+#include "support/process.h"
 
 #include <fcntl.h>
 #include <math.h>

@@ -1,6 +1,6 @@
-#include "path.h"
+#include "support/path.h"
 
-#include "file.h"
+#include "support/file.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
-#include "process.h"
+#include "support/process.h"
 
-#include "arena.h"
-#include "file.h"
+#include "support/arena.h"
+#include "support/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
-#include "file.h"
-#include "path.h"
+#include "support/file.h"
+#include "support/path.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
-#include "arena.h"
-#include "text.h"
+#include "support/arena.h"
+#include "support/text.h"
 
 #include <stdlib.h>
 #include <string.h>

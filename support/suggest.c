@@ -1,4 +1,4 @@
-#include "suggest.h"
+#include "support/suggest.h"
 
 #include <ctype.h>
 #include <stdint.h>

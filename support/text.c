@@ -1,6 +1,6 @@
-#include "text.h"
+#include "support/text.h"
 
-#include "arena.h"
+#include "support/arena.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

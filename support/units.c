@@ -1,7 +1,7 @@
-#include "units.h"
+#include "support/units.h"
 
-#include "arena.h"
-#include "text.h"
+#include "support/arena.h"
+#include "support/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

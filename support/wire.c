@@ -1,4 +1,4 @@
-#include "wire.h"
+#include "support/wire.h"
 
 #include <endian.h>
 #include <string.h>

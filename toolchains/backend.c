@@ -1,9 +1,9 @@
 /* Choosing the compiler for a request. */
-#include "arena.h"
-#include "discovery.h"
-#include "path.h"
-#include "toolchain.h"
-#include "translation.h"
+#include "support/arena.h"
+#include "support/path.h"
+#include "toolchains/find/discovery.h"
+#include "toolchains/toolchain.h"
+#include "toolchains/translation.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
-#include "checkup.h"
+#include "toolchains/checkup.h"
 
-#include "arena.h"
-#include "clang.h"
+#include "support/arena.h"
+#include "toolchains/clang.h"
 
 #include <string.h>
 

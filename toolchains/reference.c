@@ -1,7 +1,7 @@
 /* The manual's tables, made from the option and rendering tables. */
-#include "translation.h"
+#include "toolchains/translation.h"
 
-#include "arena.h"
+#include "support/arena.h"
 
 #include <string.h>
 

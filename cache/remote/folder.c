@@ -1,7 +1,7 @@
 /* A shared folder. Others write to it too, so no link under it is followed. */
-#include "protocol.h"
+#include "cache/remote/protocol.h"
 
-#include "file.h"
+#include "support/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

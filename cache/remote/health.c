@@ -1,10 +1,10 @@
-#include "health.h"
+#include "cache/remote/health.h"
 
-#include "file.h"
-#include "location.h"
-#include "marker.h"
-#include "path.h"
-#include "wire.h"
+#include "cache/remote/location.h"
+#include "support/file.h"
+#include "support/marker.h"
+#include "support/path.h"
+#include "support/wire.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* What the processes of a build tell one another about a shared cache, through files in the local
  * cache: that it is out of order, and that uploads were lost. */
-#ifndef CUDACC_REMOTE_HEALTH_H
-#define CUDACC_REMOTE_HEALTH_H
+#ifndef CUDACC_CACHE_REMOTE_HEALTH_H
+#define CUDACC_CACHE_REMOTE_HEALTH_H
 
-#include "session.h"
+#include "cache/remote/session.h"
 
 /* The folder for this user and server, or NULL when there can be none. */
 const char *health_folder(const struct store *store);

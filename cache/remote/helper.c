@@ -1,5 +1,5 @@
-#include "protocol.h"
-#include "queue.h"
+#include "cache/remote/protocol.h"
+#include "cache/remote/queue.h"
 
 #include <signal.h>
 #include <stdlib.h>

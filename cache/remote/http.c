@@ -1,10 +1,10 @@
 /* HTTP GET and PUT, and S3, which is the same with signatures. Redirects are not followed, since
  * they would take credentials to a host that nobody named. */
-#include "protocol.h"
+#include "cache/remote/protocol.h"
 
 #ifdef HAVE_CURL
 
-#include "file.h"
+#include "support/file.h"
 
 #include <curl/curl.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "location.h"
+#include "cache/remote/location.h"
 
-#include "file.h"
-#include "process.h"
+#include "support/file.h"
+#include "support/process.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* Where a shared cache is, and the credentials for it. */
-#ifndef CUDACC_REMOTE_LOCATION_H
-#define CUDACC_REMOTE_LOCATION_H
+#ifndef CUDACC_CACHE_REMOTE_LOCATION_H
+#define CUDACC_CACHE_REMOTE_LOCATION_H
 
-#include "remote.h"
+#include "cache/remote.h"
 
 /* Text that is not given is NULL. Nothing is percent-encoded, apart from `path` and `query`. */
 struct location {

@@ -1,9 +1,9 @@
 /* The kinds of server. All of this runs in the helper, which is killed if it takes too long. */
-#ifndef CUDACC_REMOTE_PROTOCOL_H
-#define CUDACC_REMOTE_PROTOCOL_H
+#ifndef CUDACC_CACHE_REMOTE_PROTOCOL_H
+#define CUDACC_CACHE_REMOTE_PROTOCOL_H
 
-#include "location.h"
-#include "session.h"
+#include "cache/remote/location.h"
+#include "cache/remote/session.h"
 
 #include <stdint.h>
 

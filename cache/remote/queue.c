@@ -1,9 +1,9 @@
-#include "queue.h"
+#include "cache/remote/queue.h"
 
-#include "arena.h"
-#include "file.h"
-#include "path.h"
-#include "process.h"
+#include "support/arena.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

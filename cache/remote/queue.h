@@ -1,9 +1,9 @@
 /* Entries that wait to be uploaded, as files named by time and key. Whoever holds the queue's lock
  * sends them: a `cudacc-remote upload` process, which has left the build. */
-#ifndef CUDACC_REMOTE_QUEUE_H
-#define CUDACC_REMOTE_QUEUE_H
+#ifndef CUDACC_CACHE_REMOTE_QUEUE_H
+#define CUDACC_CACHE_REMOTE_QUEUE_H
 
-#include "health.h"
+#include "cache/remote/health.h"
 
 void queue_add(const char *folder, struct digest key, const char *path);
 /* False when none is running and none starts. During an outage it first checks the server. */

@@ -1,10 +1,10 @@
 /* Redis and Valkey. The bytes are moved here rather than by redisCommand, so that the session sees
  * a big entry's progress, and so that libcurl can add the TLS that Debian 12's hiredis lacks. */
-#include "protocol.h"
+#include "cache/remote/protocol.h"
 
 #ifdef HAVE_HIREDIS
 
-#include "file.h"
+#include "support/file.h"
 
 #include <errno.h>
 #include <hiredis/hiredis.h>

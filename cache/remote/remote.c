@@ -1,6 +1,6 @@
-#include "remote.h"
+#include "cache/remote.h"
 
-#include "queue.h"
+#include "cache/remote/queue.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

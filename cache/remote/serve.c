@@ -1,6 +1,6 @@
-#include "protocol.h"
+#include "cache/remote/protocol.h"
 
-#include "arena.h"
+#include "support/arena.h"
 
 #include <errno.h>
 #include <fcntl.h>

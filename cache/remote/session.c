@@ -1,8 +1,8 @@
-#include "session.h"
+#include "cache/remote/session.h"
 
-#include "file.h"
-#include "path.h"
-#include "process.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 /* Transfers, carried out by a `cudacc-remote serve` child that keeps its connection between them.
  * The time limit is kept on this side, so that it also covers a hung name lookup or file server. */
-#ifndef CUDACC_REMOTE_SESSION_H
-#define CUDACC_REMOTE_SESSION_H
+#ifndef CUDACC_CACHE_REMOTE_SESSION_H
+#define CUDACC_CACHE_REMOTE_SESSION_H
 
-#include "remote.h"
+#include "cache/remote.h"
 
 #include <sys/types.h>
 

@@ -1,12 +1,12 @@
 /* cudacc bundle list | show | replay | reduce */
-#include "arena.h"
-#include "commands.h"
-#include "file.h"
-#include "path.h"
-#include "replay.h"
-#include "report.h"
-#include "suggest.h"
-#include "units.h"
+#include "driver/bundle/replay.h"
+#include "driver/commands/commands.h"
+#include "driver/commands/report.h"
+#include "support/arena.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "support/suggest.h"
+#include "support/units.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
-#include "causes.h"
+#include "driver/commands/causes.h"
 
-#include "reasons.h"
+#include "plan/reasons.h"
 
 #include <string.h>
 

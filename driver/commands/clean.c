@@ -1,8 +1,8 @@
-#include "commands.h"
-#include "config_cache.h"
-#include "file.h"
-#include "report.h"
-#include "units.h"
+#include "driver/commands/commands.h"
+#include "driver/commands/report.h"
+#include "driver/config/caches.h"
+#include "support/file.h"
+#include "support/units.h"
 
 #include <errno.h>
 #include <stdio.h>

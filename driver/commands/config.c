@@ -1,8 +1,8 @@
-#include "commands.h"
-#include "fallback_rules.h"
-#include "file.h"
-#include "report.h"
-#include "suggest.h"
+#include "driver/commands/commands.h"
+#include "driver/commands/report.h"
+#include "driver/faults/rules.h"
+#include "support/file.h"
+#include "support/suggest.h"
 
 #include <stdio.h>
 #include <stdlib.h>

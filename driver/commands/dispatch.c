@@ -1,6 +1,6 @@
 /* The table of commands, and the reading of their arguments. */
-#include "commands.h"
-#include "suggest.h"
+#include "driver/commands/commands.h"
+#include "support/suggest.h"
 
 #include <errno.h>
 #include <stdio.h>

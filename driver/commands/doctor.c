@@ -1,11 +1,11 @@
 /* cudacc doctor: which compilers and toolkits there are, and whether each builds a kernel. */
-#include "checkup.h"
-#include "commands.h"
-#include "config_cache.h"
-#include "file.h"
-#include "path.h"
-#include "remote.h"
-#include "report.h"
+#include "cache/remote.h"
+#include "driver/commands/commands.h"
+#include "driver/commands/report.h"
+#include "driver/config/caches.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "toolchains/checkup.h"
 
 #include <errno.h>
 #include <stdio.h>

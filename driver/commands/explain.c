@@ -1,7 +1,7 @@
-#include "causes.h"
-#include "commands.h"
-#include "path.h"
-#include "report.h"
+#include "driver/commands/causes.h"
+#include "driver/commands/commands.h"
+#include "driver/commands/report.h"
+#include "support/path.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
-#include "commands.h"
-#include "config_cache.h"
-#include "remote.h"
-#include "report.h"
-#include "units.h"
+#include "cache/remote.h"
+#include "driver/commands/commands.h"
+#include "driver/commands/report.h"
+#include "driver/config/caches.h"
+#include "support/units.h"
 
 #include <stdlib.h>
 

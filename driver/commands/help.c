@@ -1,5 +1,5 @@
-#include "commands.h"
-#include "report.h"
+#include "driver/commands/commands.h"
+#include "driver/commands/report.h"
 
 #include <ctype.h>
 #include <stdio.h>

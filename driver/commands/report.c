@@ -1,8 +1,8 @@
-#include "report.h"
+#include "driver/commands/report.h"
 
-#include "arena.h"
-#include "path.h"
-#include "units.h"
+#include "support/arena.h"
+#include "support/path.h"
+#include "support/units.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
-#include "arena.h"
-#include "commands.h"
-#include "config_cache.h"
-#include "file.h"
-#include "history.h"
-#include "path.h"
-#include "report.h"
+#include "driver/commands/commands.h"
+#include "driver/commands/report.h"
+#include "driver/config/caches.h"
+#include "driver/journal/journal.h"
+#include "support/arena.h"
+#include "support/file.h"
+#include "support/path.h"
 
 #include <errno.h>
 #include <fcntl.h>

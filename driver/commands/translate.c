@@ -1,7 +1,7 @@
 /* cudacc translate: the commands that a command line comes to on a backend, as a shell script. */
-#include "commands.h"
-#include "report.h"
-#include "translation.h"
+#include "driver/commands/commands.h"
+#include "driver/commands/report.h"
+#include "toolchains/translation.h"
 
 #include <stdint.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
-#include "commands.h"
-#include "entry.h"
-#include "report.h"
+#include "cache/entry.h"
+#include "driver/commands/commands.h"
+#include "driver/commands/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,13 +1,13 @@
-#include "distribute.h"
+#include "driver/distribute/distribute.h"
 
-#include "config_cache.h"
-#include "digests.h"
-#include "engines.h"
-#include "file.h"
-#include "marker.h"
-#include "parcel.h"
-#include "path.h"
-#include "portable.h"
+#include "cache/digests.h"
+#include "driver/config/caches.h"
+#include "driver/distribute/engines.h"
+#include "driver/distribute/order.h"
+#include "support/file.h"
+#include "support/marker.h"
+#include "support/path.h"
+#include "toolchains/sendable.h"
 
 #include <errno.h>
 #include <fcntl.h>

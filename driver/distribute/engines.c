@@ -1,11 +1,11 @@
-#include "engines.h"
+#include "driver/distribute/engines.h"
 
-#include "arena.h"
-#include "file.h"
-#include "parcel.h"
-#include "path.h"
-#include "portable.h"
-#include "remote.h"
+#include "cache/remote.h"
+#include "driver/distribute/order.h"
+#include "support/arena.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "toolchains/sendable.h"
 
 #include <stdlib.h>
 

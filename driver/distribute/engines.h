@@ -1,8 +1,8 @@
 /* The programs that carry an order to a worker and bring back its reply. */
-#ifndef CUDACC_DISTRIBUTE_ENGINES_H
-#define CUDACC_DISTRIBUTE_ENGINES_H
+#ifndef CUDACC_DRIVER_DISTRIBUTE_ENGINES_H
+#define CUDACC_DRIVER_DISTRIBUTE_ENGINES_H
 
-#include "step.h"
+#include "plan/step.h"
 
 struct shipment {
     const struct step *step;

@@ -1,11 +1,11 @@
 /* The far end of a distributed step. It keeps nothing between orders. */
-#include "distribute.h"
+#include "driver/distribute/distribute.h"
 
-#include "file.h"
-#include "observer_log.h"
-#include "parcel.h"
-#include "path.h"
-#include "portable.h"
+#include "driver/distribute/order.h"
+#include "driver/observe/log.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "toolchains/sendable.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,10 +1,10 @@
 /* cudacc-bundle FOLDER DESTINATION MAX_SIZE, with the manifest's items on stdin: turns a staged
  * folder into a bundle. When it fails, it prints the cause. */
-#include "bundle.h"
-#include "file.h"
-#include "path.h"
-#include "report.h"
-#include "wire.h"
+#include "driver/bundle/bundle.h"
+#include "driver/commands/report.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "support/wire.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* cudacc-remote: the part of the shared cache that loads network libraries. Only cudacc runs it. */
-#include "remote.h"
+#include "cache/remote.h"
 
 int main(int argc, char **argv)
 {

@@ -1,5 +1,5 @@
 /* cudacc-tools: what `cudacc COMMAND` runs. */
-#include "commands.h"
+#include "driver/commands/commands.h"
 
 int main(int argc, char **argv)
 {

@@ -1,5 +1,5 @@
 /* cudacc-worker: runs one device step that cudacc sent through distcc or Slurm. */
-#include "distribute.h"
+#include "driver/distribute/distribute.h"
 
 #include <errno.h>
 #include <fcntl.h>

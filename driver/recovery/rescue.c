@@ -1,11 +1,11 @@
 /* Takes a run from one failed step to the next, each through its own ladder, then to another
  * compiler, and says what happened. */
-#include "recovery.h"
+#include "driver/recovery/rescue.h"
 
-#include "arena.h"
-#include "file.h"
-#include "incident.h"
-#include "path.h"
+#include "driver/bundle/incident.h"
+#include "support/arena.h"
+#include "support/file.h"
+#include "support/path.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Every mix of CMake release, generator, way in and toolkit is in tests/full.
 
-load common
-load projects
+load ../lib/common
+load ../lib/projects
 
 @test "CMake with Makefiles, as the compiler, on nvcc 13.0" {
   check_cmake cmake 'Unix Makefiles' compiler "$NVCC"

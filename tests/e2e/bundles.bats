@@ -2,7 +2,7 @@
 # Crash bundles and `cudacc bundle`.
 # shellcheck disable=SC2016,SC2154,SC2103 # text that must stay text; bats sets stderr
 
-load failures
+load ../lib/failures
 
 setup() {
   isolate

@@ -2,7 +2,7 @@
 # clang's own dialect on clang.
 # shellcheck disable=SC2086 # lists of flags
 
-load compilers
+load ../lib/compilers
 
 FLAGS='--offload-arch=sm_80 -O2 -Wno-unknown-cuda-version'
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Command lines captured from real builds, each run by nvcc and by cudacc on small inputs.
 
-load common
-load nvcc
+load ../lib/common
+load ../lib/nvcc
 
 # Makes what a word of the command names: an input, or the folder of an output.
 provide() {

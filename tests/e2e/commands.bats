@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # stats, explain, trace, clean, config and help, as a user meets them.
 
-load common
+load ../lib/common
 
 compile() {
   "$CUDACC" -arch=sm_80 -cubin "$@"
@@ -95,9 +95,9 @@ on_terminal() {
 }
 
 @test "every reason has its advice" {
-  grep -oP 'define \KREASON_[A-Z_]*' "$ROOT/include/reasons.h" >reasons
+  grep -oP 'define \KREASON_[A-Z_]*' "$ROOT/include/plan/reasons.h" >reasons
   while read -r reason; do
-    grep -F "{$reason," "$ROOT/driver/commands/history.c"
+    grep -F "{$reason," "$ROOT/driver/commands/wording.c"
   done <reasons
 }
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Finding compilers and toolkits, and `cudacc doctor`.
 
-load compilers
+load ../lib/compilers
 
 # The program that a compile would start with.
 chosen() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 
-load workers
+load ../lib/workers
 
 # use_distccd [TOOLKIT]
 use_distccd() {

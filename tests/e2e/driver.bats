@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # cudacc as a drop-in for nvcc.
 
-load common
-load nvcc
+load ../lib/common
+load ../lib/nvcc
 
 setup() {
   isolate

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Real compiler failures; those that are slow or need more toolchains are in tests/full.
 
-load failures
+load ../lib/failures
 
 @test "clang14-cas-i16" {
   check_case clang14-cas-i16

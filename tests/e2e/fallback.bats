@@ -2,7 +2,7 @@
 # The retry ladder, on the real nvcc with one of its tools made to fail.
 # shellcheck disable=SC2016,SC2154 # shell text for the tools; bats sets stderr
 
-load failures
+load ../lib/failures
 
 setup() {
   isolate

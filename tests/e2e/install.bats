@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # configure and make install. Releases and the package are in tests/full.
 
-load common
-load projects
-load installed
+load ../lib/common
+load ../lib/projects
+load ../lib/installed
 
 # The build under test is installed as it is.
 make_here() {

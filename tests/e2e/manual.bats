@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The manual and the completions, held against the program.
 
-load common
+load ../lib/common
 
 commands() {
   "$CUDACC" help | sed -n '/^Commands/,/^$/s/^  \([a-z-]*\) .*/\1/p'

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # nvc++: the real one if it is on PATH, else a stand-in.
 
-load compilers
+load ../lib/compilers
 
 setup() {
   isolate

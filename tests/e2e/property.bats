@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 
-load common
-load property
+load ../lib/common
+load ../lib/property
 
 @test "30 random changes on nvcc" {
   wander nvcc 30

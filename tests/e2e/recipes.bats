@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # The commands that the README and docs/setup.md show, run as they stand there.
 
-load common
-load projects
+load ../lib/common
+load ../lib/projects
 
 @test "the README's first command shows a cold and a cached build, and CI runs its second" {
   [ "$(shown README.md 1 | cut -d ' ' -f 1 | xargs)" = 'scripts/demo scripts/test' ]

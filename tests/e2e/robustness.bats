@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Whatever happens to the cache or to cudacc, the build gets the compiler's output and status.
 
-load common
-load servers
+load ../lib/common
+load ../lib/servers
 
 setup() {
   isolate

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 
-load sharing
+load ../lib/sharing
 
 build_example() {
   cp -R "$ROOT/examples/make" "$ROOT/examples/src" .

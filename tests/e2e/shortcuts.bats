@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Rebuilding only what an edit can affect, and running steps side by side.
 
-load common
+load ../lib/common
 
 setup() {
   isolate

@@ -2,7 +2,7 @@
 # `cudacc translate`, and the tables behind it.
 # shellcheck disable=SC2016 # text that must stay text
 
-load compilers
+load ../lib/compilers
 
 # check_case BACKEND COMMAND_LINE EXPECTATION...
 check_case() {

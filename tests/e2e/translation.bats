@@ -2,8 +2,8 @@
 # Builds written for one compiler, carried out by another.
 # shellcheck disable=SC2016 # text that must stay text
 
-load compilers
-load projects
+load ../lib/compilers
+load ../lib/projects
 
 setup() {
   isolate

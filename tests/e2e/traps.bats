@@ -2,8 +2,8 @@
 # The ways in which a CUDA cache goes wrong, on nvcc and on clang.
 # shellcheck disable=SC2154,SC2030,SC2031 # `use` sets the variables, anew in each test
 
-load common
-load traps
+load ../lib/common
+load ../lib/traps
 
 @test "an edit, header or macro that only the host, the device or one architecture sees" {
   for kind in nvcc clang; do

@@ -2,8 +2,8 @@
 # The ways in which a cache goes wrong that are particular to nvcc.
 # shellcheck disable=SC2154,SC2030,SC2031 # `use` sets the variables, anew in each test
 
-load common
-load traps
+load ../lib/common
+load ../lib/traps
 
 setup() {
   use nvcc

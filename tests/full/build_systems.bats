@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Each mix of CMake release, generator, way in and toolkit that tests/e2e leaves out.
 
-load ../e2e/common
-load ../e2e/projects
+load ../lib/common
+load ../lib/projects
 
 NEWEST=$TOOLCHAINS/wheels-newest/nvidia/cu13/bin/nvcc
 

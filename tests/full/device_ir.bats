@@ -2,7 +2,7 @@
 # The evidence for the device-IR cutoff. One small edit after another is compiled into one cache,
 # with a probe every time, so any two that share their IR must also share the compiler's PTX.
 
-load ../e2e/common
+load ../lib/common
 
 CASES=$ROOT/tests/cases/device_ir
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Workers against local compiles, over options and toolkits.
 
-load ../e2e/workers
+load ../lib/workers
 
 # sweep NVCC
 sweep() {

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # cudacc as a drop-in for the newest nvcc, whose plan differs.
 
-load ../e2e/common
-load ../e2e/nvcc
+load ../lib/common
+load ../lib/nvcc
 
 NEWEST=$TOOLCHAINS/wheels-newest/nvidia/cu13/bin/nvcc
 

@@ -2,7 +2,7 @@
 # Real compiler failures that are slow or need more toolchains.
 # shellcheck disable=SC2154 # enter_case sets command
 
-load ../e2e/failures
+load ../lib/failures
 
 @test "every case has a test" {
   for folder in "$FAILURES"/*/; do

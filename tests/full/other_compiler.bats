@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Command lines captured from real builds: nvcc's are run on clang, and clang's on nvcc.
 
-load ../e2e/compilers
+load ../lib/compilers
 
 # Makes the inputs and folders that the words name. The first object or source holds main.
 furnish() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 
-load ../e2e/common
-load ../e2e/property
+load ../lib/common
+load ../lib/property
 
 @test "500 random changes on nvcc" {
   PROPERTY_SEED=${PROPERTY_SEED:-2} wander nvcc 500

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # The recipes of docs/setup.md, on an extension that includes PyTorch's headers.
 
-load ../e2e/common
-load ../e2e/projects
+load ../lib/common
+load ../lib/projects
 
 @test "a PyTorch extension builds, loads, and rebuilds from the cache by both recipes" {
   need "$TOOLCHAINS/torch/bin/python"

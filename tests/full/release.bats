@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # Installed from a clone, the tarball or the package, and with the source gone, cudacc works.
 
-load ../e2e/common
-load ../e2e/projects
-load ../e2e/installed
+load ../lib/common
+load ../lib/projects
+load ../lib/installed
 
 unpack_release() {
   ln -s "$ROOT" source

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # S3, as SeaweedFS serves it.
 
-load ../e2e/sharing
+load ../lib/sharing
 
 make_bucket() {
   curl --silent --fail --output /dev/null --request PUT --user writer:s3cret \

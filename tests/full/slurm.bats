@@ -2,7 +2,7 @@
 # A one-node Slurm cluster. srun listens on every address, so all of it runs in a network namespace
 # that has only loopback.
 
-load ../e2e/workers
+load ../lib/workers
 
 is_idle() {
   [ "$("${INSIDE[@]}" sinfo --noheader --format=%t)" = idle ]

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Sharing and distribution across toolkits, options, users and sizes.
 
-load ../e2e/sharing
+load ../lib/sharing
 
 @test "a copy of the toolkit with other inodes and times hits" {
   need "$NVCC121"

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Every clang with every toolkit, from nvcc's flags.
 
-load ../e2e/compilers
-load ../e2e/projects
+load ../lib/compilers
+load ../lib/projects
 
 # check_pair CLANG NVCC CMAKE
 check_pair() {

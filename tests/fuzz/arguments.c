@@ -1,6 +1,6 @@
 /* Any lines as the arguments of each dialect. */
 #include "fuzz.h"
-#include "toolchain.h"
+#include "toolchains/toolchain.h"
 
 #include <string.h>
 

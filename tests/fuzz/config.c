@@ -1,8 +1,8 @@
 /* Any bytes as a settings file. */
-#include "config.h"
+#include "driver/config/config.h"
 
-#include "arena.h"
-#include "file.h"
+#include "support/arena.h"
+#include "support/file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Any bytes as an entry, and as what is inside a sound one, which a checksum would keep out. */
-#include "entry.h"
+#include "cache/entry.h"
+#include "cache/store/plain_entry.h"
 #include "fuzz.h"
-#include "plain_entry.h"
-#include "wire.h"
+#include "support/wire.h"
 
 #include <zstd.h>
 

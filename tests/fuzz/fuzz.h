@@ -2,8 +2,8 @@
 #ifndef CUDACC_TESTS_FUZZ_H
 #define CUDACC_TESTS_FUZZ_H
 
-#include "arena.h"
-#include "file.h"
+#include "support/arena.h"
+#include "support/file.h"
 
 #include <stdint.h>
 #include <stdlib.h>

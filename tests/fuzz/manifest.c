@@ -1,6 +1,6 @@
 /* Any bytes as a manifest. What is accepted must be stable when written and read again. */
+#include "cache/results.h"
 #include "fuzz.h"
-#include "results.h"
 
 static void fuzz_bytes(const struct buffer *input)
 {

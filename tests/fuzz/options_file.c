@@ -1,6 +1,6 @@
 /* Any bytes as an options file of nvcc's and of clang's. */
 #include "fuzz.h"
-#include "toolchain.h"
+#include "toolchains/toolchain.h"
 
 static void parse(const char *program, const char *argument)
 {

@@ -1,7 +1,7 @@
 /* Any text as what `nvcc --dryrun` printed. */
 #include "fuzz.h"
-#include "nvcc.h"
-#include "path.h"
+#include "support/path.h"
+#include "toolchains/nvcc/nvcc.h"
 
 #include <string.h>
 

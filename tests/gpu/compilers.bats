@@ -5,7 +5,7 @@
 # built for sm_90 and left there, with a script `checks` that runs and compares them.
 # shellcheck disable=SC2086 # lists of flags
 
-load ../e2e/compilers
+load ../lib/compilers
 
 SOURCES=$BATS_TEST_DIRNAME/compilers
 

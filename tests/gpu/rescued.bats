@@ -5,7 +5,7 @@
 # then built for sm_90 and left there, and each prints "right" when it runs.
 # shellcheck disable=SC2086 # commands with their flags
 
-load ../e2e/failures
+load ../lib/failures
 
 setup() {
   isolate

@@ -1,11 +1,11 @@
-#include "config.h"
+#include "driver/config/config.h"
 
-#include "arena.h"
-#include "config_file.h"
-#include "path.h"
-#include "suggest.h"
+#include "driver/config/file.h"
+#include "support/arena.h"
+#include "support/path.h"
+#include "support/suggest.h"
+#include "support/units.h"
 #include "unit.h"
-#include "units.h"
 
 #include <stdlib.h>
 

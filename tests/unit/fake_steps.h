@@ -2,10 +2,10 @@
 #ifndef CUDACC_TESTS_FAKE_STEPS_H
 #define CUDACC_TESTS_FAKE_STEPS_H
 
-#include "arena.h"
-#include "observer.h"
-#include "path.h"
-#include "run.h"
+#include "driver/observe/judge.h"
+#include "driver/run/run.h"
+#include "support/arena.h"
+#include "support/path.h"
 #include "unit.h"
 
 /* Shell for a step that cannot end before another has made the file. It gives up after a minute. */

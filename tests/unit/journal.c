@@ -1,6 +1,6 @@
-#include "history.h"
-#include "path.h"
-#include "reasons.h"
+#include "driver/journal/journal.h"
+#include "plan/reasons.h"
+#include "support/path.h"
 #include "unit.h"
 
 #include <sys/wait.h>

@@ -1,8 +1,8 @@
 /* What must change a key, and what must not. */
-#include "call_cache.h"
+#include "driver/call/call_cache.h"
+#include "driver/reuse/step_cache.h"
 #include "fake_steps.h"
-#include "nvcc_plan.h"
-#include "step_cache.h"
+#include "toolchains/nvcc/plan.h"
 
 #define assert_same(left, right) assert_string_equal(left, right)
 #define assert_differ(left, right) assert_string_not_equal(left, right)

@@ -1,8 +1,8 @@
-#include "nvcc.h"
+#include "toolchains/nvcc/nvcc.h"
 
-#include "arena.h"
-#include "file.h"
-#include "shell_line.h"
+#include "support/arena.h"
+#include "support/file.h"
+#include "toolchains/args/shell_line.h"
 #include "unit.h"
 
 #include <stdlib.h>

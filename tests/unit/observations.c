@@ -1,6 +1,6 @@
-#include "digests.h"
-#include "path.h"
-#include "real_paths.h"
+#include "cache/digests.h"
+#include "cache/real_paths.h"
+#include "support/path.h"
 #include "unit.h"
 
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* The planners, on what real compilers printed: see tests/cases/plans/README.md. */
-#include "arena.h"
-#include "path.h"
-#include "step_cache.h"
-#include "toolchain.h"
+#include "driver/reuse/step_cache.h"
+#include "support/arena.h"
+#include "support/path.h"
+#include "toolchains/toolchain.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
-#include "arena.h"
-#include "fault.h"
-#include "file.h"
-#include "path.h"
-#include "replay.h"
+#include "driver/bundle/replay.h"
+#include "driver/faults/fault.h"
+#include "support/arena.h"
+#include "support/file.h"
+#include "support/path.h"
 #include "unit.h"
 
 #include <signal.h>

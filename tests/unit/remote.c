@@ -1,7 +1,7 @@
 /* URLs, credentials, and what may be sent to a worker. */
-#include "../../cache/remote/location.h"
-#include "arena.h"
-#include "portable.h"
+#include "cache/remote/location.h"
+#include "support/arena.h"
+#include "toolchains/sendable.h"
 #include "unit.h"
 
 #include <stdlib.h>

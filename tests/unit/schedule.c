@@ -1,6 +1,6 @@
 /* The scheduler. Steps wait for one another's files, never for a time. */
 #include "fake_steps.h"
-#include "reasons.h"
+#include "plan/reasons.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

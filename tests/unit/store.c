@@ -1,10 +1,10 @@
-#include "store.h"
+#include "cache/store.h"
 
-#include "arena.h"
-#include "path.h"
-#include "plain_entry.h"
-#include "process.h"
-#include "results.h"
+#include "cache/results.h"
+#include "cache/store/plain_entry.h"
+#include "support/arena.h"
+#include "support/path.h"
+#include "support/process.h"
 #include "unit.h"
 
 #include <fcntl.h>

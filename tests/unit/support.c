@@ -1,6 +1,6 @@
-#include "arena.h"
-#include "path.h"
-#include "process.h"
+#include "support/arena.h"
+#include "support/path.h"
+#include "support/process.h"
 #include "unit.h"
 
 #include <errno.h>

@@ -1,9 +1,9 @@
 /* Telling dialects apart, and the rules that the translation tables must keep. */
 #include "unit.h"
 
-#include "arena.h"
-#include "gnu_style.h"
-#include "translation.h"
+#include "support/arena.h"
+#include "toolchains/args/gnu_style.h"
+#include "toolchains/translation.h"
 
 static const char *name_of(const struct toolchain *toolchain)
 {

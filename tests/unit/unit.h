@@ -2,7 +2,7 @@
 #ifndef CUDACC_TESTS_UNIT_H
 #define CUDACC_TESTS_UNIT_H
 
-#include "file.h"
+#include "support/file.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

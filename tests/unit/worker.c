@@ -1,7 +1,7 @@
 /* The worker, given orders that cudacc itself would not write. Its "ptxas" copies a file. */
-#include "../../driver/distribute/parcel.h"
-#include "distribute.h"
-#include "path.h"
+#include "driver/distribute/distribute.h"
+#include "driver/distribute/order.h"
+#include "support/path.h"
 #include "unit.h"
 
 #include <fcntl.h>

@@ -1,8 +1,8 @@
-#include "clang.h"
+#include "toolchains/clang.h"
 
-#include "gnu_style.h"
-#include "path.h"
-#include "reasons.h"
+#include "plan/reasons.h"
+#include "support/path.h"
+#include "toolchains/args/gnu_style.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* A clang command line in neutral terms. */
-#include "clang.h"
+#include "toolchains/clang.h"
 
-#include "gnu_style.h"
+#include "toolchains/args/gnu_style.h"
 
 /* clang's sqrtf is libdevice's approximate one, and its lambdas and constexpr functions are at home
  * on both sides. */

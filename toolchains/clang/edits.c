@@ -1,9 +1,9 @@
 /* Edits to what clang writes, which no flag can ask for. */
-#include "clang.h"
+#include "toolchains/clang.h"
 
-#include "arena.h"
-#include "file.h"
-#include "hash.h"
+#include "support/arena.h"
+#include "support/file.h"
+#include "support/hash.h"
 
 #include <elf.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Which clangs are installed. The newest is the best: it knows the most of CUDA. */
-#include "clang.h"
+#include "toolchains/clang.h"
 
-#include "discovery.h"
-#include "path.h"
+#include "support/path.h"
+#include "toolchains/find/discovery.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* The flags of each compile in a translation for clang. */
-#include "clang.h"
+#include "toolchains/clang.h"
 
-#include "file.h"
-#include "nvcc.h"
-#include "path.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "toolchains/nvcc/nvcc.h"
 
 #include <stdlib.h>
 #include <string.h>

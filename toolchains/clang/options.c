@@ -1,8 +1,8 @@
 /* clang's options. Those that are not here are passed on to clang and hashed; for another backend,
  * the rows for -f, -m and -W decide. */
-#include "clang.h"
+#include "toolchains/clang.h"
 
-#include "arena.h"
+#include "support/arena.h"
 
 #define FLAG OPTION_FLAG
 #define VALUE OPTION_VALUE

@@ -1,10 +1,10 @@
 /* The steps of a call on clang. Every step of clang's own is a -cc1 command from `clang -###`. */
-#include "clang.h"
+#include "toolchains/clang.h"
 
-#include "arena.h"
-#include "gnu_style.h"
-#include "path.h"
-#include "reasons.h"
+#include "plan/reasons.h"
+#include "support/arena.h"
+#include "support/path.h"
+#include "toolchains/args/gnu_style.h"
 
 #include <string.h>
 

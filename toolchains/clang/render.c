@@ -1,8 +1,8 @@
 /* The commands by which clang does what another dialect asks. They follow nvcc's steps, since one
  * clang command can neither give the two sides their own flags nor embed PTX without a cubin. */
-#include "clang.h"
+#include "toolchains/clang.h"
 
-#include "path.h"
+#include "support/path.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* The device link, link and archive that nvcc would add, for objects from clang or from nvcc. */
-#include "clang.h"
+#include "toolchains/clang.h"
 
-#include "nvcc.h"
-#include "path.h"
+#include "support/path.h"
+#include "toolchains/nvcc/nvcc.h"
 
 #include <string.h>
 

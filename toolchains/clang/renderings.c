@@ -1,8 +1,8 @@
 /* How clang carries out each term. The device and host sides of a source are separate commands,
  * and C and C++ sources go to the host compiler, as they do under nvcc. */
-#include "clang.h"
+#include "toolchains/clang.h"
 
-#include "arena.h"
+#include "support/arena.h"
 
 #define HOST_SIDE (IN_HOST | IN_PLAIN)
 #define HOST_TOOLS (HOST_SIDE | IN_LINK)

@@ -1,8 +1,8 @@
 /* nvcc's command-line syntax: option forms, lists, options files and flags from the environment. */
-#include "file.h"
-#include "nvcc.h"
-#include "path.h"
-#include "reasons.h"
+#include "plan/reasons.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "toolchains/nvcc/nvcc.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* An nvcc command line in neutral terms. */
-#include "arena.h"
-#include "gnu_style.h"
-#include "nvcc.h"
-#include "path.h"
-#include "reasons.h"
-#include "translation.h"
+#include "plan/reasons.h"
+#include "support/arena.h"
+#include "support/path.h"
+#include "toolchains/args/gnu_style.h"
+#include "toolchains/nvcc/nvcc.h"
+#include "toolchains/translation.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
-#include "nvcc.h"
+#include "toolchains/nvcc/nvcc.h"
 
-#include "discovery.h"
-#include "file.h"
-#include "path.h"
-#include "translation.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "toolchains/find/discovery.h"
+#include "toolchains/translation.h"
 
 #include <stdlib.h>
 #include <string.h>

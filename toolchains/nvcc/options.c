@@ -1,5 +1,5 @@
-#include "arena.h"
-#include "nvcc.h"
+#include "support/arena.h"
+#include "toolchains/nvcc/nvcc.h"
 
 #define OWN_DIAGNOSTICS HARMLESS("it changes only nvcc's own diagnostics")
 #define OWN_WAYS HARMLESS("it changes only how nvcc goes about its steps")

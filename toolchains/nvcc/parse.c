@@ -1,7 +1,7 @@
 /* What an nvcc command line asks for: its sources, its outputs, and how far it can be cached. */
-#include "nvcc.h"
-#include "path.h"
-#include "reasons.h"
+#include "plan/reasons.h"
+#include "support/path.h"
+#include "toolchains/nvcc/nvcc.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* Asks nvcc for its plan, and links the steps by the files that pass between them. */
-#include "nvcc_plan.h"
+#include "toolchains/nvcc/plan.h"
 
-#include "path.h"
-#include "reasons.h"
+#include "plan/reasons.h"
+#include "support/path.h"
 
 #include <stdlib.h>
 #include <string.h>

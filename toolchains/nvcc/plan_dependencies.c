@@ -1,8 +1,8 @@
 /* nvcc writes dependency files itself, from the line markers of every preprocessing pass. */
-#include "arena.h"
-#include "file.h"
-#include "nvcc_plan.h"
-#include "path.h"
+#include "support/arena.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "toolchains/nvcc/plan.h"
 
 #include <string.h>
 

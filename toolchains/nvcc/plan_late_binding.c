@@ -1,8 +1,8 @@
 /* The host source includes its fatbin as an asm block of .quad lines. Compiled to assembly around
  * an empty fatbin, it needs neither ptxas nor a rerun when only device code changes; the real lines
  * are put in just before assembling. The object is the same, byte for byte. */
-#include "nvcc_plan.h"
-#include "path.h"
+#include "support/path.h"
+#include "toolchains/nvcc/plan.h"
 
 #include <stdio.h>
 #include <stdlib.h>

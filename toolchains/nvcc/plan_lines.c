@@ -1,10 +1,10 @@
 /* Reads what `nvcc --dryrun` prints. Files are found by the options that name them, never by
  * position, which differs between releases. */
-#include "arena.h"
-#include "nvcc_plan.h"
-#include "path.h"
-#include "reasons.h"
-#include "shell_line.h"
+#include "plan/reasons.h"
+#include "support/arena.h"
+#include "support/path.h"
+#include "toolchains/args/shell_line.h"
+#include "toolchains/nvcc/plan.h"
 
 #include <errno.h>
 #include <fnmatch.h>

@@ -1,10 +1,10 @@
 /* A module id names a translation unit in both its PTX and its host stubs. It is made from the
  * source's path and its first external symbol; with no such symbol, from the process id. */
-#include "file.h"
-#include "hash.h"
-#include "nvcc_plan.h"
-#include "observer_log.h"
-#include "path.h"
+#include "driver/observe/log.h"
+#include "support/file.h"
+#include "support/hash.h"
+#include "support/path.h"
+#include "toolchains/nvcc/plan.h"
 
 #include <stdlib.h>
 #include <string.h>

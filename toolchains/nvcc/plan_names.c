@@ -1,9 +1,9 @@
 /* nvcc names an intermediate file tmpxft_PID_00000000-N_NAME, and the name reaches the object. Here
  * it is just NAME, as under --keep, with the architecture always in it, so that a build for one
  * architecture has the same steps as a build for many. */
-#include "arena.h"
-#include "nvcc_plan.h"
-#include "path.h"
+#include "support/arena.h"
+#include "support/path.h"
+#include "toolchains/nvcc/plan.h"
 
 #include <stdlib.h>
 #include <string.h>

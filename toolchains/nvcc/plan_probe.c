@@ -3,10 +3,10 @@
  * has lost branches to __builtin_unreachable, and the C lacks attributes such as __maxnreg__. That
  * the two together decide the PTX is shown by tests/full/device_ir.bats, for the releases and
  * options here. */
-#include "arena.h"
-#include "file.h"
-#include "nvcc_plan.h"
-#include "path.h"
+#include "support/arena.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "toolchains/nvcc/plan.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The nvcc command for a request in another dialect. */
-#include "nvcc.h"
-#include "path.h"
-#include "translation.h"
+#include "support/path.h"
+#include "toolchains/nvcc/nvcc.h"
+#include "toolchains/translation.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* How nvcc carries out each term. */
-#include "arena.h"
-#include "nvcc.h"
+#include "support/arena.h"
+#include "toolchains/nvcc/nvcc.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* An nvc++ command line in neutral terms. */
-#include "nvhpc.h"
+#include "toolchains/nvhpc/nvhpc.h"
 
-#include "gnu_style.h"
+#include "toolchains/args/gnu_style.h"
 
 /* It optimises a little unless told otherwise, and its device code is relocatable. */
 #define DEFAULTS                                                                                   \

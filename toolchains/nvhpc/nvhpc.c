@@ -1,9 +1,9 @@
-#include "nvhpc.h"
+#include "toolchains/nvhpc/nvhpc.h"
 
-#include "discovery.h"
-#include "gnu_style.h"
-#include "path.h"
-#include "reasons.h"
+#include "plan/reasons.h"
+#include "support/path.h"
+#include "toolchains/args/gnu_style.h"
+#include "toolchains/find/discovery.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* nvc++'s options. Each word of a -gpu= list is read as an option of its own. */
-#include "nvhpc.h"
+#include "toolchains/nvhpc/nvhpc.h"
 
-#include "arena.h"
+#include "support/arena.h"
 
 #define FLAG OPTION_FLAG
 #define VALUE OPTION_VALUE

@@ -1,8 +1,8 @@
 /* The nvc++ commands for a request in another dialect: one for each object, or one that links. */
-#include "nvhpc.h"
+#include "toolchains/nvhpc/nvhpc.h"
 
-#include "nvcc.h"
-#include "path.h"
+#include "support/path.h"
+#include "toolchains/nvcc/nvcc.h"
 
 #include <stdlib.h>
 #include <string.h>

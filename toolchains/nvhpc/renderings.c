@@ -1,7 +1,7 @@
 /* How nvc++ carries out each term. */
-#include "nvhpc.h"
+#include "toolchains/nvhpc/nvhpc.h"
 
-#include "arena.h"
+#include "support/arena.h"
 
 #define AS(pattern, words) SPELL(pattern, IN_ANY, words)
 #define HOST_FLAG(pattern) AS("host-flag=" pattern, "%")

@@ -1,0 +1,410 @@
+#include "cache/observation.h"
+
+#include "cache/digests.h"
+#include "cache/real_paths.h"
+#include "support/arena.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "support/process.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* File timestamps lag the clock by up to a tick, or by two seconds where they have no fraction. */
+static const double tick_seconds = 0.02;
+static const double coarse_stamp_seconds = 2;
+
+/* The answer for what does not exist. */
+static const struct digest nothing;
+
+bool observation_changed_since(const struct stat *status, double moment)
+{
+    const long fraction = status->st_ctim.tv_nsec;
+    return (double)status->st_ctim.tv_sec +
+               (fraction == 0 ? coarse_stamp_seconds : (double)fraction / 1e9) >
+           moment;
+}
+
+bool observation_is_settled(const struct stat *status)
+{
+    return !observation_changed_since(status, process_clock() - tick_seconds);
+}
+
+static struct digest text_answer(const char *text)
+{
+    return text == NULL ? nothing : hash_text(text);
+}
+
+/* Three system calls, where realpath makes one for each part of the name. */
+static struct digest real_path_answer(const char *name)
+{
+    char real[PATH_MAX];
+    const int fd = open(name, O_PATH | O_CLOEXEC);
+    if (fd < 0)
+        return nothing;
+    const ssize_t length = readlink(text_format("/proc/self/fd/%d", fd), real, sizeof real);
+    close(fd);
+    return length < 0 ? text_answer(path_real(name)) : hash_bytes(real, (size_t)length);
+}
+
+/* For each file, the first that has its inode and the first that has its mtime. */
+static struct digest twins_answer(const char *names)
+{
+    const struct strvec paths = strvec_split(names, "\n");
+    struct stat *files = arena_alloc(paths.count * sizeof *files);
+    struct buffer firsts = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        size_t same_inode = 0;
+        size_t same_time = 0;
+        if (stat(paths.items[i], &files[i]) != 0)
+            return nothing;
+        while (files[same_inode].st_ino != files[i].st_ino)
+            same_inode++;
+        while (files[same_time].st_mtime != files[i].st_mtime)
+            same_time++;
+        wire_put_number(&firsts, same_inode);
+        wire_put_number(&firsts, same_time);
+    }
+    return hash_buffer(&firsts);
+}
+
+/* `known` is the status of the file named, or NULL. */
+static bool ask(const struct world *world, const struct observation *question,
+                const struct stat *known, struct digest *answer)
+{
+    const char *name = question->name;
+    struct stat status;
+    struct strvec names = {0};
+    switch (question->kind) {
+    case OBSERVED_CONTENTS:
+        return known != NULL && digests_of_file(world->store, name, known, answer);
+    case OBSERVED_TYPE:
+        *answer = stat(name, &status) != 0 ? nothing
+                                           : hash_text(S_ISDIR(status.st_mode) ? "folder" : "file");
+        return true;
+    case OBSERVED_STAMP:
+        *answer = stat(name, &status) != 0
+                      ? nothing
+                      : hash_text(text_format("%jd %jd", (intmax_t)status.st_size,
+                                              (intmax_t)status.st_mtime));
+        return true;
+    case OBSERVED_LISTING:
+        *answer = file_list_folder(name, &names) ? hash_text(strvec_join(&names, "/")) : nothing;
+        return true;
+    case OBSERVED_REAL_PATH:
+        *answer = real_path_answer(name);
+        return true;
+    case OBSERVED_PLAIN_NAMES:
+        *answer = nothing;
+        return real_paths_first_unplain(name) == NULL;
+    case OBSERVED_PROGRAM: {
+        /* /bin and /usr/bin are often one folder, and come in either order. */
+        const char *found = path_find_program(name, getenv("PATH"));
+        *answer = text_answer(found == NULL ? NULL : path_real(path_folder(found)));
+        return true;
+    }
+    case OBSERVED_VARIABLE:
+        *answer = text_answer(getenv(name));
+        return true;
+    case OBSERVED_TWINS:
+        *answer = twins_answer(name);
+        return true;
+    case OBSERVED_FACT:
+        *answer = text_answer(world->fact(world, name));
+        return !hash_equal(*answer, nothing);
+    default:
+        return false;
+    }
+}
+
+static bool is_absence(const struct observation *observation)
+{
+    return observation->kind == OBSERVED_TYPE && hash_equal(observation->answer, nothing);
+}
+
+/* The file whose signature vouches for an observation, as a prefix of its name. */
+struct witness {
+    const char *name;
+    size_t length;
+    size_t folder_length; /* with the slash */
+};
+
+static size_t folder_length_of(const char *name, size_t length)
+{
+    const char *slash = memrchr(name, '/', length);
+    return slash == NULL ? 0 : (size_t)(slash - name) + 1;
+}
+
+static struct witness witness_of(const struct observation *observation)
+{
+    const char *name = observation->name;
+    size_t length = observation->kind == OBSERVED_PLAIN_NAMES ? strcspn(name, "\n") : strlen(name);
+    if (is_absence(observation)) {
+        length = folder_length_of(name, length);
+        if (length == 0)
+            return (struct witness){".", 1, 0};
+        length -= length > 1;
+    }
+    return (struct witness){name, length, folder_length_of(name, length)};
+}
+
+static bool has_witness(const struct observation *observation)
+{
+    return observation->kind <= OBSERVED_LISTING || observation->kind == OBSERVED_PLAIN_NAMES;
+}
+
+/* Sorted observations share witnesses with their neighbours, so one stat serves many. They share
+ * folders too, whose paths are often long and full of links, so a folder is looked up once. */
+struct last_stat {
+    struct buffer name;
+    size_t folder_length;
+    bool has_folder;
+    int folder;
+    struct stat status;
+    uint64_t signature;
+};
+
+static void close_folder(struct last_stat *last)
+{
+    if (last->has_folder)
+        close(last->folder);
+    last->has_folder = false;
+}
+
+static void stat_witness(struct last_stat *last, const struct observation *observation)
+{
+    const struct witness witness = witness_of(observation);
+    if (last->name.size == witness.length &&
+        memcmp(buffer_text(&last->name), witness.name, witness.length) == 0)
+        return;
+    if (witness.folder_length == 0 || witness.folder_length == witness.length ||
+        witness.folder_length != last->folder_length ||
+        memcmp(buffer_text(&last->name), witness.name, witness.folder_length) != 0) {
+        close_folder(last);
+    } else if (!last->has_folder) {
+        last->folder = open(text_slice(witness.name, witness.folder_length), O_PATH | O_CLOEXEC);
+        last->has_folder = last->folder >= 0;
+    }
+    last->name.size = 0;
+    buffer_append(&last->name, witness.name, witness.length);
+    last->folder_length = witness.folder_length;
+    const int failed =
+        last->has_folder
+            ? fstatat(last->folder, last->name.data + last->folder_length, &last->status, 0)
+            : stat(last->name.data, &last->status);
+    last->signature = failed == 0 ? hash_signature(&last->status) : 0;
+}
+
+static const struct stat *status_of(const struct last_stat *last)
+{
+    return last->signature == 0 ? NULL : &last->status;
+}
+
+/* The stat was taken before the question was asked, so a later edit changes the signature. */
+static uint64_t trusted_signature(const struct last_stat *last,
+                                  const struct observation *observation)
+{
+    struct stat link;
+    /* A dangling link comes alive with no change to its folder. */
+    if (last->signature == 0 || !observation_is_settled(&last->status) ||
+        (is_absence(observation) && lstat(observation->name, &link) == 0))
+        return 0;
+    return last->signature;
+}
+
+static void add(struct observations *list, const struct observation *observation)
+{
+    list->items = arena_reserve(list->items, &list->capacity, list->count + 1, sizeof *list->items);
+    list->items[list->count++] = *observation;
+}
+
+bool observations_take(struct observations *list, const struct world *world,
+                       enum observation_kind kind, const char *name)
+{
+    struct observation observation = {.kind = kind, .name = name, .answer = {{1}}};
+    struct last_stat last = {0};
+    if (has_witness(&observation)) {
+        stat_witness(&last, &observation);
+        observation.signature = trusted_signature(&last, &observation);
+    }
+    if (!ask(world, &observation, status_of(&last), &observation.answer))
+        return false;
+    if (is_absence(&observation))
+        observation.signature = 0;
+    add(list, &observation);
+    return true;
+}
+
+bool observations_take_absences(struct observations *list, const struct strvec *paths)
+{
+    struct strvec sorted = strvec_copy(paths);
+    struct last_stat last = {0};
+    const char *missing = NULL;
+    bool all_absent = true;
+    strvec_sort(&sorted);
+    for (size_t i = 0; all_absent && i < sorted.count; i++) {
+        struct observation observation = {.kind = OBSERVED_TYPE, .name = sorted.items[i]};
+        /* A missing folder stands for all that was sought in it. */
+        if (missing != NULL && path_is_within(observation.name, missing))
+            continue;
+        for (stat_witness(&last, &observation);
+             last.signature == 0 && !text_equal(last.name.data, observation.name);
+             stat_witness(&last, &observation))
+            missing = observation.name = path_folder(observation.name);
+        struct stat link;
+        if (lstat(observation.name, &link) == 0)
+            all_absent = !file_exists(observation.name);
+        else if (observation_is_settled(&last.status))
+            observation.signature = last.signature;
+        add(list, &observation);
+    }
+    close_folder(&last);
+    return all_absent;
+}
+
+void observations_extend(struct observations *list, const struct observations *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        add(list, &more->items[i]);
+}
+
+static int compare_spans(const char *left, size_t left_length, const char *right,
+                         size_t right_length)
+{
+    const int order = memcmp(left, right, left_length < right_length ? left_length : right_length);
+    return order != 0 ? order : (left_length > right_length) - (left_length < right_length);
+}
+
+/* The questions that need no file come first, and then each folder's and each witness's together.
+ */
+static int compare_questions(const void *left_item, const void *right_item)
+{
+    const struct observation *left = left_item;
+    const struct observation *right = right_item;
+    const struct witness first = witness_of(left);
+    const struct witness second = witness_of(right);
+    int order = has_witness(left) - has_witness(right);
+    if (order == 0)
+        order = compare_spans(first.name, first.folder_length, second.name, second.folder_length);
+    if (order == 0)
+        order = compare_spans(first.name, first.length, second.name, second.length);
+    if (order == 0)
+        order = (int)left->kind - (int)right->kind;
+    return order != 0 ? order : strcmp(left->name, right->name);
+}
+
+bool observations_settle(struct observations *list)
+{
+    if (list->count == 0)
+        return true;
+    qsort(list->items, list->count, sizeof *list->items, compare_questions);
+    size_t kept = 1;
+    bool agree = true;
+    for (size_t i = 1; i < list->count; i++) {
+        const struct observation *previous = &list->items[kept - 1];
+        if (compare_questions(previous, &list->items[i]) != 0)
+            list->items[kept++] = list->items[i];
+        else
+            agree = agree && hash_equal(previous->answer, list->items[i].answer);
+    }
+    list->count = kept;
+    return agree;
+}
+
+static bool holds(struct observation *observation, const struct world *world,
+                  struct last_stat *last, uint64_t *cost)
+{
+    /* What one more look at the file system is worth, in bytes hashed. */
+    static const uint64_t question_cost = 2048;
+    struct digest answer;
+    if (!has_witness(observation))
+        return ask(world, observation, NULL, &answer) && hash_equal(answer, observation->answer);
+    stat_witness(last, observation);
+    if (observation->signature != 0 && observation->signature == last->signature)
+        return true;
+    const uint64_t signature = trusted_signature(last, observation);
+    if (!ask(world, observation, status_of(last), &answer) ||
+        !hash_equal(answer, observation->answer))
+        return false;
+    observation->signature = signature;
+    if (observation->signature != 0)
+        *cost += question_cost +
+                 (observation->kind == OBSERVED_CONTENTS ? (uint64_t)last->status.st_size : 0);
+    return true;
+}
+
+const struct observation *observations_check(struct observations *list, const struct world *world,
+                                             uint64_t *cost)
+{
+    struct last_stat last = {0};
+    size_t held = 0;
+    while (held < list->count && holds(&list->items[held], world, &last, cost))
+        held++;
+    close_folder(&last);
+    return held == list->count ? NULL : &list->items[held];
+}
+
+const char *observation_describe_change(const struct observation *observation)
+{
+    const char *name = observation->name;
+    switch (observation->kind) {
+    case OBSERVED_PROGRAM:
+        return text_format("PATH finds another %s", name);
+    case OBSERVED_VARIABLE:
+        return text_format("the variable %s changed", name);
+    case OBSERVED_STAMP:
+        return text_format("the modification time of %s changed, which line tables record", name);
+    case OBSERVED_REAL_PATH:
+        return text_format("%s leads to another file", name);
+    case OBSERVED_PLAIN_NAMES: {
+        const char *path = real_paths_first_unplain(name);
+        path = path == NULL ? text_slice(name, strcspn(name, "\n")) : path;
+        return text_format(file_exists(path) ? "%s leads to another file" : "%s is gone", path);
+    }
+    case OBSERVED_TWINS:
+        return text_format("#pragma once may see %s differently",
+                           text_replace(name, "\n", " and "));
+    case OBSERVED_FACT:
+        return text_format("the %s changed", name);
+    default:
+        if (is_absence(observation))
+            return text_format("%s appeared", name);
+        return text_format(file_exists(name) ? "%s changed" : "%s is gone", name);
+    }
+}
+
+void observations_encode(struct buffer *buffer, const struct observations *list,
+                         bool with_signatures)
+{
+    wire_put_number(buffer, list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        const struct observation *observation = &list->items[i];
+        buffer_append(buffer, &(unsigned char){(unsigned char)observation->kind}, 1);
+        wire_put_text(buffer, observation->name);
+        buffer_append(buffer, &observation->answer, sizeof observation->answer);
+        wire_put_number(buffer, with_signatures ? observation->signature : 0);
+    }
+}
+
+struct observations observations_decode(struct wire_reader *reader)
+{
+    struct observations list = {0};
+    uint64_t count = wire_get_number(reader);
+    if (count <= reader->left / sizeof(struct digest))
+        list.items = arena_reserve(NULL, &list.capacity, count, sizeof *list.items);
+    for (; count > 0 && !reader->failed; count--) {
+        struct observation observation;
+        unsigned char kind = 0;
+        wire_get_fixed(reader, &kind, 1);
+        observation.kind = (enum observation_kind)kind;
+        observation.name = wire_get_text(reader);
+        wire_get_fixed(reader, &observation.answer, sizeof observation.answer);
+        observation.signature = wire_get_number(reader);
+        reader->failed = reader->failed || kind >= OBSERVED_KIND_COUNT || *observation.name == '\0';
+        add(&list, &observation);
+    }
+    return list;
+}

@@ -1,0 +1,189 @@
+#include "cache/results.h"
+
+#include "cache/remote.h"
+#include "support/arena.h"
+#include "support/file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    MAX_CANDIDATES = 16,
+    /* Rereading less than this costs a hit less than rewriting the manifest would. */
+    RENEWAL_COST = 1 << 20,
+};
+
+static const double microseconds = 1e6;
+
+static void manifest_add(struct manifest *manifest, const struct candidate *candidate)
+{
+    for (size_t i = 0; i < manifest->count; i++)
+        if (hash_equal(manifest->items[i].entry, candidate->entry))
+            return;
+    if (manifest->count == MAX_CANDIDATES)
+        return;
+    manifest->items = arena_reserve(manifest->items, &manifest->capacity, manifest->count + 1,
+                                    sizeof *manifest->items);
+    manifest->items[manifest->count++] = *candidate;
+}
+
+static void manifest_extend(struct manifest *manifest, const struct manifest *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        manifest_add(manifest, &more->items[i]);
+}
+
+struct manifest manifest_decode(const struct buffer *record)
+{
+    struct manifest manifest = {0};
+    struct wire_reader reader = wire_read(record);
+    while (reader.left > 0 && !reader.failed && manifest.count < MAX_CANDIDATES) {
+        struct candidate candidate;
+        wire_get_fixed(&reader, &candidate.entry, sizeof candidate.entry);
+        candidate.observations = observations_decode(&reader);
+        manifest_add(&manifest, &candidate);
+    }
+    return reader.failed ? (struct manifest){0} : manifest;
+}
+
+struct buffer manifest_encode(const struct manifest *manifest, bool with_signatures)
+{
+    struct buffer record = {0};
+    for (size_t i = 0; i < manifest->count; i++) {
+        buffer_append(&record, &manifest->items[i].entry, sizeof manifest->items[i].entry);
+        observations_encode(&record, &manifest->items[i].observations, with_signatures);
+    }
+    return record;
+}
+
+static bool fetch(const struct store *store, bool remote, struct digest key, struct buffer *record,
+                  const struct strvec *files)
+{
+    if (!remote)
+        return store_get(store, key, record, files);
+    const int fd = remote_fetch(store, key);
+    if (fd < 0)
+        return false;
+    const bool sound = entry_read(fd, key, record, files);
+    close(fd);
+    return sound;
+}
+
+static struct manifest manifest_load(const struct store *store, bool remote, struct digest key)
+{
+    struct buffer record = {0};
+    struct manifest manifest = {0};
+    if (fetch(store, remote, key, &record, NULL))
+        manifest = manifest_decode(&record);
+    /* Whatever a writer left there says nothing about this machine's files. */
+    if (remote) {
+        record = manifest_encode(&manifest, false);
+        manifest = manifest_decode(&record);
+    }
+    return manifest;
+}
+
+static struct manifest manifest_with(const struct candidate *newest, const struct manifest *older)
+{
+    struct manifest manifest = {0};
+    manifest_add(&manifest, newest);
+    manifest_extend(&manifest, older);
+    return manifest;
+}
+
+/* Two writers at once may lose one's candidate, which costs only a miss. */
+static bool manifest_store(const struct store *store, struct digest key,
+                           const struct candidate *newest)
+{
+    const struct manifest older = manifest_load(store, false, key);
+    const struct manifest manifest = manifest_with(newest, &older);
+    const struct buffer record = manifest_encode(&manifest, true);
+    return store_put(store, key, &record, NULL);
+}
+
+static struct buffer result_encode(const struct result *result)
+{
+    struct buffer record = {0};
+    wire_put_bytes(&record, result->out.data, result->out.size);
+    wire_put_bytes(&record, result->err.data, result->err.size);
+    wire_put_bytes(&record, result->notice.data, result->notice.size);
+    wire_put_number(&record, (uint64_t)(result->seconds * microseconds));
+    return record;
+}
+
+static bool result_decode(const struct buffer *record, struct result *result)
+{
+    struct wire_reader reader = wire_read(record);
+    result->out = wire_get_bytes(&reader);
+    result->err = wire_get_bytes(&reader);
+    result->notice = wire_get_bytes(&reader);
+    result->seconds = (double)wire_get_number(&reader) / microseconds;
+    return !reader.failed;
+}
+
+static bool get_from(const struct world *world, bool remote, struct digest key,
+                     const struct strvec *files, struct result *result)
+{
+    const struct store *store = world->store;
+    const struct manifest manifest = manifest_load(store, remote, key);
+    for (size_t i = 0; i < manifest.count; i++) {
+        struct candidate *candidate = &manifest.items[i];
+        struct buffer record = {0};
+        uint64_t cost = 0;
+        const struct observation *broken =
+            observations_check(&candidate->observations, world, &cost);
+        if (broken != NULL && i == 0 && result->change == NULL)
+            result->change = observation_describe_change(broken);
+        if (broken != NULL || !fetch(store, remote, candidate->entry, &record, files) ||
+            !result_decode(&record, result))
+            continue;
+        if (remote ? store_put(store, candidate->entry, &record, files) : cost > RENEWAL_COST)
+            (void)manifest_store(store, key, candidate);
+        result->observations = candidate->observations;
+        result->entry = candidate->entry;
+        result->is_remote = remote;
+        result->change = NULL;
+        return true;
+    }
+    return false;
+}
+
+bool results_get(const struct world *world, struct digest key, const struct strvec *files,
+                 struct result *result)
+{
+    *result = (struct result){0};
+    return get_from(world, false, key, files, result) ||
+           (world->store->remote != NULL && get_from(world, true, key, files, result));
+}
+
+static void upload(const struct store *store, struct digest key, const struct candidate *newest)
+{
+    /* Other machines' results stay listed. */
+    const struct manifest older = manifest_load(store, true, key);
+    const struct manifest manifest = manifest_with(newest, &older);
+    const struct buffer record = manifest_encode(&manifest, false);
+    const int fd = memfd_create("manifest", MFD_CLOEXEC);
+    if (fd < 0)
+        return;
+    remote_upload(store, newest->entry, store_path(store, newest->entry));
+    if (entry_write(fd, key, &record, NULL))
+        remote_upload(store, key, text_format("/proc/self/fd/%d", fd));
+    close(fd);
+}
+
+bool results_put(const struct store *store, struct digest key, const struct strvec *files,
+                 const struct result *result)
+{
+    struct buffer name = {0};
+    buffer_append(&name, &key, sizeof key);
+    observations_encode(&name, &result->observations, false);
+    const struct candidate candidate = {hash_buffer(&name), result->observations};
+    const struct buffer record = result_encode(result);
+    if (!(result->is_whole_call ? store_put_outputs : store_put)(store, candidate.entry, &record,
+                                                                 files))
+        return false;
+    if (store->remote != NULL && !store->remote->read_only)
+        upload(store, key, &candidate);
+    return manifest_store(store, key, &candidate);
+}

@@ -1,0 +1,94 @@
+/* Takes apart the call as it was given, and the compiler's own command for it. */
+#include "driver/bundle/incident.h"
+
+#include "support/arena.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "toolchains/translation.h"
+
+#include <string.h>
+
+struct strvec draft_respell(const struct sorted_argument *argument, const struct strvec *values)
+{
+    struct strvec words = strvec_copy(&argument->words);
+    const char *last = words.items[words.count - 1];
+    if (values->count == 1 && text_ends(last, argument->values.items[0])) {
+        const size_t kept = strlen(last) - strlen(argument->values.items[0]);
+        words.items[words.count - 1] =
+            text_format("%s%s", text_slice(last, kept), values->items[0]);
+        return words;
+    }
+    words = (struct strvec){0};
+    for (size_t i = 0; i < values->count; i++) {
+        strvec_push(&words, argument->name);
+        strvec_push(&words, values->items[i]);
+    }
+    return words;
+}
+
+static void sort_arguments(struct sorted_call *call)
+{
+    const struct reproducer_dialect *dialect = reproducer_for(call->request.dialect->name);
+    call->count = call->request.arguments.count;
+    call->arguments = arena_alloc((call->count + 1) * sizeof *call->arguments);
+    for (size_t i = 0; i < call->count; i++) {
+        struct sorted_argument *argument = &call->arguments[i];
+        *argument = reproducer_sort(dialect, &call->request.arguments.items[i]);
+        if (argument->role == ROLE_INSTALLATION && argument->values.count == 1 &&
+            file_exists(argument->values.items[0])) {
+            const struct strvec absolute = STRVEC(path_join(path_cwd(), argument->values.items[0]));
+            argument->words = draft_respell(argument, &absolute);
+        }
+    }
+}
+
+static bool does_the_same(const struct step *command, const struct step *step)
+{
+    return command->kind == step->kind && text_equal(command->arch, step->arch) &&
+           text_equal(command->source, step->source);
+}
+
+/* Cuts the commands short after the failed one. Returns the compiler's that it stems from. */
+static const struct step *find_compile(struct plan *commands, const struct step *failed,
+                                       const char *compiler)
+{
+    size_t index = 0;
+    while (index < commands->count && !does_the_same(&commands->steps[index], failed))
+        index++;
+    if (index < commands->count)
+        commands->count = index + 1;
+    while (index < commands->count) {
+        const struct step *command = &commands->steps[index];
+        if (command->builtin == NULL && text_equal(command->argv.items[0], compiler))
+            return command;
+        if (command->inputs.count == 0)
+            break;
+        index = plan_producer(commands, index, command->inputs.items[0]);
+    }
+    return NULL;
+}
+
+void draft_sort_calls(struct incident *incident, const struct run *run)
+{
+    const struct toolchain *toolchain = run->backend.toolchain;
+    const struct request *request = &run->job->request;
+    struct draft *draft = &incident->draft;
+    struct sorted_call *call = &draft->call;
+    draft->given.request = *request;
+    sort_arguments(&draft->given);
+
+    if (!toolchain->plain_command(request, &run->backend, &call->argv, &call->env)) {
+        draft->translation = (struct plan){.folder = ".", .identity = ""};
+        translation_render(request, &run->backend, &draft->translation);
+        const struct step *compile =
+            find_compile(&draft->translation, &incident->step, run->backend.path);
+        if (compile == NULL)
+            return;
+        call->argv = compile->argv;
+        call->env = compile->env;
+    }
+    call->request = (struct request){.dialect = toolchain, .args = strvec_copy(&call->argv)};
+    strvec_remove(&call->request.args, 0);
+    toolchain->parse(&call->request, NULL);
+    sort_arguments(call);
+}

@@ -1,0 +1,97 @@
+/* One failure within a call: what broke, what was tried, and the bundle in the making. */
+#ifndef CUDACC_DRIVER_BUNDLE_INCIDENT_H
+#define CUDACC_DRIVER_BUNDLE_INCIDENT_H
+
+#include "driver/faults/fault.h"
+#include "driver/run/run.h"
+#include "toolchains/reproducer.h"
+
+struct attempt {
+    const char *title;  /* of the step or compiler that ran */
+    const char *change; /* as a user would spell it */
+    struct strvec command;
+    struct process_exit exit;
+    const char *output;
+};
+
+/* One way to repeat the failure from inside a bundle. */
+struct replay_route {
+    const char *folder;     /* where it runs, within the bundle; NULL when there is no such way */
+    struct strvec commands; /* shell text, in which "$compiler" is the compiler */
+    struct strvec env;
+};
+
+/* A command line, taken apart. */
+struct sorted_call {
+    struct strvec argv;
+    struct strvec env;
+    struct request request;
+    struct sorted_argument *arguments;
+    size_t count;
+};
+
+/* The files of a bundle, gathered before a retry overwrites any. */
+struct draft {
+    const char *folder;       /* NULL when there is none */
+    const char *problem;      /* why no bundle can be made, or NULL */
+    struct sorted_call given; /* to cudacc */
+    /* The compiler's own command. Where a translation takes several, they are in `translation`, up
+     * to the one that failed, and this is the one that compiles the source. */
+    struct sorted_call call;
+    struct plan translation;
+    struct replay_route step;
+    struct replay_route preprocessed;
+    struct replay_route sources;
+    struct replay_route as_given;
+    const char *preprocessed_file; /* that `preprocessed` compiles, within the bundle */
+    bool preprocessed_is_exact;
+    uint64_t stack_limit; /* in bytes; 0 for none */
+    uint64_t memory_limit;
+    struct strvec notes;       /* what a reader should know is missing */
+    struct buffer fingerprint; /* of the inputs */
+};
+
+struct incident {
+    const struct job *job;
+    const struct reproducer_dialect *dialect;
+    const char *compiler; /* its absolute path */
+    const char *version_text;
+    const char *version; /* or NULL */
+    struct step step;    /* as it failed */
+    struct fault fault;
+    struct draft draft;
+
+    struct attempt *attempts; /* the failure itself comes first */
+    size_t attempt_count;
+    size_t attempt_capacity;
+    const char *rescue; /* what worked, or NULL */
+};
+
+/* Gathers the inputs of run->failed into incident->draft. */
+void draft_gather(struct incident *incident, const struct run *run);
+/* Fills in `given`, `call` and `translation`. */
+void draft_sort_calls(struct incident *incident, const struct run *run);
+/* Copies the call's own sources, headers and libraries. `hints` are further files that it read. */
+void draft_gather_sources(struct draft *draft, const char *compiler, const struct strvec *hints);
+/* Writes `size` bytes to `name` within the draft, or notes the problem. */
+void draft_write(struct draft *draft, const char *name, const char *bytes, size_t size);
+void draft_copy(struct draft *draft, const char *source, const char *name);
+/* The words of an argument whose values are replaced. */
+struct strvec draft_respell(const struct sorted_argument *argument, const struct strvec *values);
+/* Adds a command, which is the compiler's when `program` is NULL. */
+void route_add(struct replay_route *route, const char *program, const struct strvec *args);
+/* The route that reproduce.sh takes unless it is told otherwise: one of BUNDLE_FROM_*. */
+const char *draft_best_route(const struct draft *draft, bool other_compiler);
+
+const char *script_for(const struct incident *incident);
+const char *report_for(const struct incident *incident);
+/* The items of bundle_format.h. */
+struct buffer manifest_for(const struct incident *incident, const char *name);
+/* The file that holds an attempt's output, within the bundle. */
+const char *attempt_file(size_t index);
+
+/* Finishes the draft and hands it to the helper. Returns a line that says where it is, or why not.
+ */
+const char *bundle_finish(struct incident *incident);
+
+#endif

@@ -1,0 +1,141 @@
+/* What manifest.json says. Its keys are an interface: add to them, and change none. */
+#include "driver/bundle/incident.h"
+
+#include "driver/bundle/format.h"
+#include "support/path.h"
+#include "support/wire.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+static void put_item(struct buffer *items, enum manifest_item item, const char *key)
+{
+    wire_put_number(items, item);
+    wire_put_text(items, key);
+}
+
+static void put_text(struct buffer *items, const char *key, const char *text)
+{
+    put_item(items, MANIFEST_TEXT, key);
+    wire_put_text(items, text);
+}
+
+static void put_texts(struct buffer *items, const char *key, const struct strvec *texts)
+{
+    put_item(items, MANIFEST_TEXTS, key);
+    wire_put_texts(items, texts);
+}
+
+static void put_number(struct buffer *items, const char *key, uint64_t number)
+{
+    put_item(items, MANIFEST_NUMBER, key);
+    wire_put_number(items, number);
+}
+
+static void put_truth(struct buffer *items, const char *key, bool truth)
+{
+    put_item(items, MANIFEST_TRUTH, key);
+    wire_put_number(items, truth);
+}
+
+static const char *time_now(void)
+{
+    const time_t now = time(NULL);
+    struct tm parts;
+    char text[32] = "";
+    if (gmtime_r(&now, &parts) != NULL)
+        (void)strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    return text_format("%s", text);
+}
+
+static void put_failure(struct buffer *items, const struct incident *incident)
+{
+    const struct step *step = &incident->step;
+    put_item(items, MANIFEST_SECTION, "failure");
+    put_text(items, "kind", fault_kind_name(incident->fault.kind));
+    put_text(items, "step", step_kind_name(step->kind));
+    put_text(items, "tool", step->tool);
+    put_text(items, "arch", step->arch);
+    put_text(items, "source", step->source);
+    put_text(items, "summary", incident->fault.summary);
+    put_text(items, "signature", incident->fault.signature);
+    put_number(items, "status", (uint64_t)process_shell_status(incident->attempts[0].exit));
+}
+
+static void put_routes(struct buffer *items, const struct draft *draft)
+{
+    struct strvec routes = {0};
+    if (draft->step.folder != NULL)
+        strvec_push(&routes, BUNDLE_FROM_STEP);
+    if (draft->preprocessed.folder != NULL)
+        strvec_push(&routes, BUNDLE_FROM_PREPROCESSED);
+    strvec_push(&routes, BUNDLE_FROM_SOURCES);
+    strvec_push(&routes, BUNDLE_FROM_CALL);
+    put_item(items, MANIFEST_SECTION, "replay");
+    put_texts(items, "from", &routes);
+    put_text(items, "default", draft_best_route(draft, false));
+    put_text(items, "preprocessed_file", draft->preprocessed_file);
+}
+
+/* A limit that is not set is null. */
+static void put_limit(struct buffer *items, const char *key, uint64_t bytes)
+{
+    if (bytes > 0)
+        put_number(items, key, bytes);
+    else
+        put_text(items, key, NULL);
+}
+
+static void put_surroundings(struct buffer *items, const struct incident *incident)
+{
+    put_item(items, MANIFEST_SECTION, "environment");
+    for (const char *const *name = reproducer_recorded_variables; *name != NULL; name++)
+        if (getenv(*name) != NULL)
+            put_text(items, *name, getenv(*name));
+    put_item(items, MANIFEST_SECTION, "limits");
+    put_limit(items, "stack_bytes", incident->draft.stack_limit);
+    put_limit(items, "address_space_bytes", incident->draft.memory_limit);
+    put_number(items, "step_timeout_ms", (uint64_t)(incident->job->config.step_timeout * 1000));
+}
+
+static void put_attempts(struct buffer *items, const struct incident *incident)
+{
+    put_item(items, MANIFEST_LIST, "attempts");
+    for (size_t i = 0; i < incident->attempt_count; i++) {
+        const struct attempt *attempt = &incident->attempts[i];
+        put_item(items, MANIFEST_ELEMENT, "attempts");
+        put_text(items, "step", attempt->title);
+        put_text(items, "change", attempt->change);
+        put_texts(items, "command", &attempt->command);
+        put_number(items, "status", (uint64_t)process_shell_status(attempt->exit));
+        put_text(items, "output", attempt_file(i));
+    }
+}
+
+struct buffer manifest_for(const struct incident *incident, const char *name)
+{
+    struct buffer items = {0};
+    put_number(&items, "format", BUNDLE_FORMAT);
+    put_text(&items, "name", name);
+    put_text(&items, "cudacc", CUDACC_VERSION);
+    put_text(&items, "created", time_now());
+    put_truth(&items, "rescued", incident->rescue != NULL);
+    put_text(&items, "rescue", incident->rescue);
+    put_texts(&items, "notes", &incident->draft.notes);
+
+    put_item(&items, MANIFEST_SECTION, "compiler");
+    put_text(&items, "name", incident->dialect->compiler);
+    put_text(&items, "version", incident->version);
+    put_text(&items, "path", incident->compiler);
+    put_item(&items, MANIFEST_SECTION, "call");
+    put_text(&items, "folder", path_cwd());
+    put_text(&items, "dialect", incident->job->request.dialect->program);
+    put_texts(&items, "arguments", &incident->job->request.args);
+    put_texts(&items, "translated", &incident->draft.call.argv);
+
+    put_failure(&items, incident);
+    put_routes(&items, &incident->draft);
+    put_surroundings(&items, incident);
+    put_attempts(&items, incident);
+    return items;
+}

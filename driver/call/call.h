@@ -1,0 +1,12 @@
+/* One compile, from a chosen backend to an exit status. */
+#ifndef CUDACC_DRIVER_CALL_CALL_H
+#define CUDACC_DRIVER_CALL_CALL_H
+
+#include "driver/run/run.h"
+
+/* It may instead replace this process with the compiler, or die of a signal that it was sent. */
+int call_perform(struct job *job);
+/* Replaces this process with the plain compiler. It returns if there is no such command. */
+void call_exec_compiler(const struct job *job);
+
+#endif

@@ -1,0 +1,13 @@
+/* Handing results to the user. */
+#ifndef CUDACC_DRIVER_CALL_DELIVER_H
+#define CUDACC_DRIVER_CALL_DELIVER_H
+
+#include "driver/run/run.h"
+
+/* Puts in place the outputs of the steps before the first failure. False when one cannot be. */
+bool deliver_outputs(const struct run *run);
+/* Makes the paths that base_dir made relative absolute again, in the dependency files written. */
+void deliver_dependency_files(const struct job *job);
+void deliver_text(const struct buffer *out, const struct buffer *err, const struct buffer *notice);
+
+#endif

@@ -1,0 +1,74 @@
+/* Settings. Weakest first: built-in, the installation's cudacc.conf, the user's, the file in
+ * CUDACC_CONFIG, the environment. Each key `some_key` is also CUDACC_SOME_KEY. */
+#ifndef CUDACC_DRIVER_CONFIG_CONFIG_H
+#define CUDACC_DRIVER_CONFIG_CONFIG_H
+
+#include "support/text.h"
+
+#include <stdint.h>
+
+enum fallback_mode {
+    FALLBACK_OFF,
+    FALLBACK_FLAGS,
+    FALLBACK_COMPILERS,
+};
+
+#define CONFIG_MAX_KEYS 48
+
+/* Text that is not set is NULL. Folders are absolute. */
+struct config {
+    const char *backend; /* never NULL */
+    const char *cuda_path;
+
+    const char *dir;   /* NULL only when there is no home to put it in */
+    uint64_t max_size; /* 0 for no limit */
+    uint64_t compress_above;
+    bool group_shared; /* the cache is open to the folder's Unix group */
+    const char *base_dir;
+    bool disable;
+    bool verify;
+
+    bool device_ir_cutoff;
+    double device_ir_cutoff_ratio;
+    bool late_binding;
+    bool huge_pages;
+
+    enum fallback_mode fallback;
+    const char *fallback_rules; /* a further rules file */
+    double step_timeout;        /* seconds; 0 for none */
+    const char *bundle_dir;
+    uint64_t bundle_max_size; /* 0 for no limit */
+
+    const char *remote;
+    bool remote_read_only;
+    double remote_timeout;          /* seconds */
+    const char *remote_credentials; /* a file */
+    const char *remote_ca_file;
+    const char *distribute;
+    double distribute_min_seconds;
+
+    /* One line for each thing that was wrong, with file, line and cause. The setting concerned
+     * keeps its weaker value, since a bad setting must not fail a build. */
+    struct strvec problems;
+    struct strvec files;                  /* that were looked for, weakest first */
+    const char *origins[CONFIG_MAX_KEYS]; /* by key: "FILE:LINE", a variable, or NULL */
+};
+
+void config_load(struct config *config);
+/* Whether a file or a variable gave this key its value. */
+bool config_is_set(const struct config *config, const char *key);
+
+/* A setting as it may be shown: never with credentials. */
+struct config_setting {
+    const char *key;
+    const char *value;  /* NULL when it is not set */
+    const char *origin; /* "default", "FILE:LINE" or a variable's name */
+    const char *summary;
+};
+
+/* False when `index` is past the last setting. */
+bool config_describe(const struct config *config, size_t index, struct config_setting *setting);
+/* The URL with any user, password, query and fragment masked. */
+const char *config_redact_url(const char *url);
+
+#endif

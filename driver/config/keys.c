@@ -1,0 +1,188 @@
+#include "driver/config/keys.h"
+
+#include "support/arena.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "support/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define KEY(field) #field, offsetof(struct config, field)
+
+const struct config_key config_keys[] = {
+    {KEY(backend), KIND_PROGRAM, "auto", NULL, "auto, a kind of compiler, or its name or path"},
+    {KEY(cuda_path), KIND_PATH, NULL, NULL, "root of the CUDA toolkit"},
+    {KEY(dir), KIND_PATH, NULL, NULL, "cache folder"},
+    {KEY(max_size), KIND_SIZE, "10G", NULL, "size limit of the cache"},
+    {KEY(compress_above), KIND_SIZE, "64M", NULL, "smaller outputs are kept uncompressed"},
+    {KEY(group_shared), KIND_SWITCH, "false", NULL, "open the cache to its folder's Unix group"},
+    {KEY(base_dir), KIND_REAL_FOLDER, NULL, NULL, "checkouts under this folder share results"},
+    {KEY(disable), KIND_SWITCH, "false", NULL, "do not use the cache"},
+    {KEY(verify), KIND_SWITCH, "false", NULL, "on a hit, compile anyway and compare"},
+    {KEY(device_ir_cutoff), KIND_SWITCH, "true", NULL, "keep PTX when the device IR is unchanged"},
+    {KEY(device_ir_cutoff_ratio), KIND_NUMBER, "8", NULL,
+     "try that when a device compile took this many times its preprocessing"},
+    {KEY(late_binding), KIND_SWITCH, "true", NULL, "compile the host side beside the device side"},
+    {KEY(huge_pages), KIND_SWITCH, "true", NULL, "let compilers use transparent huge pages"},
+    {KEY(fallback), KIND_FALLBACK, NULL, "off flags compilers", "what to try if a compiler breaks"},
+    {KEY(fallback_rules), KIND_PATH, NULL, NULL, "a further file of fallback rules"},
+    {KEY(step_timeout), KIND_SECONDS, "0", NULL, "seconds after which a step counts as hung"},
+    {KEY(bundle_dir), KIND_PATH, NULL, NULL, "where crash bundles go"},
+    {KEY(bundle_max_size), KIND_SIZE, "1G", NULL, "size limit of that folder"},
+    {KEY(remote), KIND_URL, NULL, NULL, "URL of a shared cache"},
+    {KEY(remote_read_only), KIND_SWITCH, "false", NULL, "never write to the shared cache"},
+    {KEY(remote_timeout), KIND_SECONDS, "1", NULL, "seconds to wait for the shared cache"},
+    {KEY(remote_credentials), KIND_PATH, NULL, NULL, "file of credentials for the shared cache"},
+    {KEY(remote_ca_file), KIND_PATH, NULL, NULL, "certificates to trust for the shared cache"},
+    {KEY(distribute), KIND_WORD, NULL, "distcc slurm", "run device steps on other machines"},
+    {KEY(distribute_min_seconds), KIND_SECONDS, "1", NULL, "shorter steps stay on this machine"},
+};
+
+const size_t config_key_count = COUNT_OF(config_keys);
+_Static_assert(COUNT_OF(config_keys) <= CONFIG_MAX_KEYS, "struct config has too few origins");
+
+static const char *absolute_path(const char *text, const char *folder)
+{
+    const char *home = getenv("HOME");
+    if (home != NULL && (text_equal(text, "~") || text_starts(text, "~/")))
+        text = text_format("%s%s", home, text + 1);
+    if (text[0] != '/' && folder != NULL)
+        text = path_join(folder, text);
+    if (text[0] != '/')
+        text = path_join(path_cwd(), text);
+    struct strvec parts = strvec_split(text, "/");
+    for (size_t i = parts.count; i-- > 0;)
+        if (text_equal(parts.items[i], "."))
+            strvec_remove(&parts, i);
+    return text_format("/%s", strvec_join(&parts, "/"));
+}
+
+static const char *assign_switch(bool *field, const char *text)
+{
+    static const char *const words[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(text, words[i]) == 0) {
+            *field = i % 2 == 1;
+            return NULL;
+        }
+    return text_format("'%s' is neither true nor false", text);
+}
+
+static const char *assign_choice(const struct config_key *key, void *field, const char *text)
+{
+    const struct strvec choices = strvec_split(key->choices, " ");
+    const size_t index = strvec_find(&choices, text);
+    if (index == choices.count)
+        return text_format("'%s' is not one of %s", text, strvec_join(&choices, ", "));
+    if (key->kind == KIND_FALLBACK)
+        *(enum fallback_mode *)field = (enum fallback_mode)index;
+    else
+        *(const char **)field = choices.items[index];
+    return NULL;
+}
+
+static const char *unless_parsed(bool parsed, const char *text, const char *expected)
+{
+    return parsed ? NULL : text_format("'%s' is not %s", text, expected);
+}
+
+static const char *assign_real_folder(const char **field, const char *path)
+{
+    const char *real = path_real(path);
+    if (real == NULL || !file_is_folder(real))
+        return text_format("%s is not a folder", path);
+    *field = real;
+    return NULL;
+}
+
+const char *config_key_assign(const struct config_key *key, struct config *config, const char *text,
+                              const char *folder)
+{
+    void *field = (char *)config + key->offset;
+    text = text[0] == '\0' ? key->preset : text;
+    if (text == NULL) {
+        if (key->kind != KIND_FALLBACK)
+            *(const char **)field = NULL;
+        return NULL;
+    }
+    switch (key->kind) {
+    case KIND_PROGRAM:
+        *(const char **)field = strchr(text, '/') == NULL ? text : absolute_path(text, folder);
+        break;
+    case KIND_URL:
+        /* The text is not quoted back, as it may hold a password. */
+        if (strstr(text, "://") == NULL)
+            return "expected a URL such as redis://HOST, https://HOST/PATH or file:///FOLDER";
+        *(const char **)field = text;
+        break;
+    case KIND_PATH:
+        *(const char **)field = absolute_path(text, folder);
+        break;
+    case KIND_REAL_FOLDER:
+        return assign_real_folder(field, absolute_path(text, folder));
+    case KIND_WORD:
+    case KIND_FALLBACK:
+        return assign_choice(key, field, text);
+    case KIND_SWITCH:
+        return assign_switch(field, text);
+    case KIND_SIZE:
+        return unless_parsed(units_parse_size(text, field), text, UNITS_SIZE_HINT);
+    case KIND_SECONDS:
+        return unless_parsed(units_parse_seconds(text, field), text,
+                             "a time such as 30, 1.5s or 10m");
+    case KIND_NUMBER:
+        return unless_parsed(units_parse_number(text, field), text, "a number");
+    }
+    return NULL;
+}
+
+const char *config_redact_url(const char *url)
+{
+    const char *separator = strstr(url, "://");
+    const size_t scheme = strspn(url, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ3+");
+    const char *rest = url + scheme == separator ? separator + 3 : url;
+    /* Passwords are often pasted unescaped, so the last '@' counts, wherever it is. Where one
+     * follows a '?', either side of it may be the secret. */
+    const char *at = strrchr(rest, '@');
+    const char *query = rest + strcspn(rest, "?#");
+    const char *host = at == NULL ? rest : at + 1;
+    if (host > query)
+        return text_format("%.*s***", (int)(rest - url), url);
+    return text_format("%.*s%s%.*s%s", (int)(rest - url), url, at == NULL ? "" : "***@",
+                       (int)(query - host), host, *query == '\0' ? "" : "?***");
+}
+
+static const char *shown_value(const struct config_key *key, const void *field)
+{
+    switch (key->kind) {
+    case KIND_SWITCH:
+        return *(const bool *)field ? "true" : "false";
+    case KIND_SIZE:
+        return *(const uint64_t *)field == 0 ? "0" : units_size(*(const uint64_t *)field);
+    case KIND_SECONDS:
+    case KIND_NUMBER:
+        return text_format("%g", *(const double *)field);
+    case KIND_FALLBACK:
+        return strvec_split(key->choices, " ").items[*(const enum fallback_mode *)field];
+    default:
+        break;
+    }
+    const char *text = *(const char *const *)field;
+    return key->kind == KIND_URL && text != NULL ? config_redact_url(text) : text;
+}
+
+bool config_describe(const struct config *config, size_t index, struct config_setting *setting)
+{
+    if (index >= config_key_count)
+        return false;
+    const struct config_key *key = &config_keys[index];
+    *setting = (struct config_setting){
+        .key = key->name,
+        .value = shown_value(key, (const char *)config + key->offset),
+        .origin = config->origins[index] == NULL ? "default" : config->origins[index],
+        .summary = key->summary,
+    };
+    return true;
+}

@@ -1,0 +1,45 @@
+/* What kind of failure a step had, and the retries that the rules offer for it. */
+#ifndef CUDACC_DRIVER_FAULTS_FAULT_H
+#define CUDACC_DRIVER_FAULTS_FAULT_H
+
+#include "driver/faults/rules.h"
+
+struct fault {
+    enum fault_kind kind;
+    const char *compiler;  /* the toolchain's name */
+    enum step_kind step;   /* for a STEP_WHOLE, the step within it, if its messages tell */
+    const char *summary;   /* one line for people */
+    const char *signature; /* the summary without addresses, line numbers and file names */
+    struct strvec lines;   /* the output, without colours and quoted source */
+};
+
+struct fault fault_classify(const struct fallback_rules *rules, const char *compiler,
+                            enum step_kind step, struct process_exit exit, const char *output);
+bool fault_is_retried(const struct fault *fault);
+/* "crashed", "failed", "timed out", ... */
+const char *fault_verb(const struct fault *fault);
+
+/* One change, as a matching rule offers it. */
+struct rung {
+    const struct retry_rule *rule;
+    const struct flag_change *change;
+    struct strvec groups; /* of the rule's pattern, from \1 */
+};
+
+struct ladder {
+    struct rung *rungs; /* mildest first */
+    size_t count;
+    size_t capacity;
+    struct strvec advice; /* lines for when nothing works */
+};
+
+/* `version` is NULL when it is not known, and then no rule that names versions applies. */
+struct ladder ladder_for(const struct fallback_rules *rules, const struct fault *fault,
+                         const char *version);
+
+/* The step's command after the change, and the change as a user would spell it. False when it does
+ * not apply to this step, or changes nothing. */
+bool rung_apply(const struct rung *rung, const struct step *step, struct strvec *argv,
+                const char **shown);
+
+#endif

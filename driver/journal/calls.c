@@ -1,0 +1,56 @@
+/* Questions about recorded calls. */
+#include "driver/journal/journal.h"
+#include "support/path.h"
+
+#define LONGEST_PAUSE 60000000 /* microseconds, within a build */
+
+bool past_call_was_hit(const struct past_call *call)
+{
+    return call->outcome == CALL_HIT || call->outcome == CALL_REMOTE_HIT;
+}
+
+bool past_step_was_reused(const struct past_step *step)
+{
+    return step->origin != ORIGIN_RAN && step->origin != ORIGIN_WORKER;
+}
+
+const char *past_call_path(const struct past_call *call, const char *name)
+{
+    const struct strvec parts = strvec_split(path_join(call->folder, name), "/");
+    struct strvec kept = {0};
+    for (size_t i = 0; i < parts.count; i++) {
+        const bool is_parent = text_equal(parts.items[i], "..");
+        if (is_parent && kept.count > 0)
+            strvec_remove(&kept, kept.count - 1);
+        else if (!is_parent && !text_equal(parts.items[i], "."))
+            strvec_push(&kept, parts.items[i]);
+    }
+    return text_format("/%s", strvec_join(&kept, "/"));
+}
+
+const char *past_call_subject(const struct past_call *call)
+{
+    const struct strvec *names = call->sources.count > 0 ? &call->sources : &call->outputs;
+    return names->count == 0 ? "" : past_call_path(call, names->items[0]);
+}
+
+size_t history_last_build(const struct history *history)
+{
+    const uint64_t reset = history->totals.counts.since;
+    struct strset made = {0};
+    uint64_t began = UINT64_MAX;
+    size_t first = history->count;
+    for (; first > 0; first--) {
+        const struct past_call *call = &history->calls[first - 1];
+        const uint64_t ended = call->started + call->duration;
+        if (made.count > 0 && (ended + LONGEST_PAUSE < began || (ended < reset && reset <= began)))
+            break;
+        /* A question, such as for the version, neither makes a build nor ends one. */
+        if (call->outputs.count > 0 &&
+            !strset_add(&made, past_call_path(call, call->outputs.items[0])))
+            break;
+        if (made.count > 0 && call->started < began)
+            began = call->started;
+    }
+    return first;
+}

@@ -1,0 +1,106 @@
+/* Turns a finished call into the journal's record of it. */
+#include "driver/journal/record.h"
+
+#include "driver/journal/journal.h"
+#include "support/arena.h"
+#include "support/file.h"
+#include "support/path.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_ARGUMENTS = 2000
+};
+
+static uint64_t microseconds(double seconds)
+{
+    return seconds > 0 ? (uint64_t)(seconds * 1e6) : 0;
+}
+
+static void note_steps(struct past_call *call, const struct run *run)
+{
+    call->steps = arena_alloc(run->plan.count * sizeof *call->steps);
+    for (size_t i = 0; i < run->plan.count; i++) {
+        const struct step *step = &run->plan.steps[i];
+        const struct step_result *result = &run->results[i];
+        if (step->kind == STEP_INTERNAL ||
+            (result->state != STEP_DONE && result->state != STEP_FAILED))
+            continue;
+        call->steps[call->step_count++] = (struct past_step){
+            .kind = step->kind,
+            .origin = result->origin,
+            .failed = result->state == STEP_FAILED,
+            .tool = step->tool,
+            .arch = step->arch,
+            .source = step->source,
+            .unstored = result->unstored,
+            .started = microseconds(result->started),
+            .duration = microseconds(result->seconds),
+            .work = microseconds(result->work_seconds),
+        };
+    }
+}
+
+static struct strvec keyed_arguments(const struct argument_list *arguments)
+{
+    struct strvec keyed = {0};
+    for (size_t i = 0; i < arguments->count && arguments->count <= MAX_ARGUMENTS; i++) {
+        const struct argument *argument = &arguments->items[i];
+        if (argument->option == NULL || (argument->option->traits & OPTION_UNKEYED) == 0)
+            strvec_push(&keyed, argument->words.count == 1 ? argument->words.items[0]
+                                                           : strvec_join(&argument->words, " "));
+    }
+    return keyed;
+}
+
+static struct strvec output_variables(const struct config *config)
+{
+    struct strvec variables = {0};
+    if (config->base_dir != NULL)
+        strvec_push(&variables, text_format("CUDACC_BASE_DIR=%s", config->base_dir));
+    if (config->cuda_path != NULL)
+        strvec_push(&variables, text_format("CUDACC_CUDA_PATH=%s", config->cuda_path));
+    for (const char *const *name = toolchain_output_variables; *name != NULL; name++) {
+        const char *value = getenv(*name);
+        if (value != NULL)
+            strvec_push(&variables, text_format("%s=%s", *name, value));
+    }
+    return variables;
+}
+
+static struct strvec main_outputs(const struct request *request)
+{
+    struct strvec outputs = {0};
+    for (size_t i = 0; i < request->outputs.count; i++)
+        if (!strvec_contains(&request->dependency_files, request->outputs.items[i]))
+            strvec_push(&outputs, request->outputs.items[i]);
+    return outputs;
+}
+
+void journal_record(const struct job *job, const struct call_summary *summary)
+{
+    const struct config *config = &job->config;
+    /* With the cache off, only a rescue is worth making its folder for. */
+    if (config->dir == NULL ||
+        (config->disable && summary->notice == NULL && !file_exists(config->dir)))
+        return;
+    struct past_call call = {
+        .outcome = summary->outcome,
+        .started = microseconds(job->started),
+        .duration = microseconds(process_clock() - job->started),
+        .saved = microseconds(summary->saved_seconds),
+        .verify_mismatch = summary->verify_mismatch,
+        .reason = summary->reason,
+        .change = summary->change,
+        .notice = summary->notice,
+        .folder = path_cwd(),
+        .compiler = job->backend.path,
+        .sources = job->request.sources,
+        .outputs = main_outputs(&job->request),
+        .arguments = keyed_arguments(&job->request.arguments),
+        .variables = output_variables(config),
+    };
+    if (summary->run != NULL)
+        note_steps(&call, summary->run);
+    history_append(config, &call);
+}

@@ -1,0 +1,175 @@
+#include "driver/run/run.h"
+
+#include "driver/observe/facts.h"
+#include "driver/observe/judge.h"
+#include "plan/reasons.h"
+#include "support/arena.h"
+#include "support/file.h"
+#include "support/path.h"
+
+#include <string.h>
+
+enum ambition {
+    WITH_SHORTCUTS,
+    CAUTIOUS,
+};
+
+static struct process_exit ask_compiler(const struct plan *plan, const struct strvec *argv,
+                                        const struct strvec *env, struct buffer *out,
+                                        struct buffer *err)
+{
+    struct run *run = plan->driver_state;
+    struct step step = {.kind = STEP_INTERNAL, .argv = *argv};
+    struct step_result result = {0};
+    if (env != NULL)
+        step.env = *env;
+    observer_run(run->job, plan, &step, &result);
+    buffer_append(out, result.out.data, result.out.size);
+    buffer_append(err, result.err.data, result.err.size);
+    observations_extend(&run->observations, &result.observations);
+    if (run->unstored == NULL)
+        run->unstored = result.unstored;
+    return result.exit;
+}
+
+static struct run *run_create(const struct job *job, const struct backend *backend)
+{
+    static unsigned runs_made;
+    struct run *run = arena_alloc(sizeof *run);
+    *run = (struct run){.job = job, .backend = *backend, .threads = job->request.threads};
+    run->plan = (struct plan){
+        .folder = text_format("%s/plan%u", job->scratch, runs_made++),
+        .base_dir = job->config.base_dir,
+        .identity = world_fact(job, FACT_IDENTITY),
+        .ask = ask_compiler,
+        .driver_state = run,
+    };
+    (void)file_make_folders(run->plan.folder, 0700);
+    return run;
+}
+
+static void launch(struct run *run)
+{
+    run->results = arena_alloc(run->plan.count * sizeof *run->results);
+    (void)run_steps(run);
+}
+
+struct run *run_start_plain(const struct job *job, const struct backend *backend,
+                            const char *reason)
+{
+    struct run *run = run_create(job, backend);
+    struct step *step = plan_insert(&run->plan, 0, STEP_WHOLE);
+    if (!backend->toolchain->plain_command(&job->request, backend, &step->argv, &step->env))
+        return NULL;
+    step->tool = backend->toolchain->name;
+    step->source = job->request.sources.count == 1 ? job->request.sources.items[0] : NULL;
+    step->uncached = true;
+    run->plain_reason = reason;
+    launch(run);
+    return run;
+}
+
+/* Sets `reason`, rather than returning a run, when the plan is at fault. */
+static struct run *try_plan(const struct job *job, const struct backend *backend,
+                            enum ambition ambition, const char **reason)
+{
+    struct run *run = run_create(job, backend);
+    run->plan.shortcuts = ambition == WITH_SHORTCUTS;
+    run->plan.late_binding = run->plan.shortcuts && job->config.late_binding;
+    *reason = backend->toolchain->plan(&job->request, backend, &run->plan);
+    if (*reason != NULL)
+        return NULL;
+    launch(run);
+    if (run->failed == run->plan.count || process_interruption() != 0)
+        return run;
+    *reason = run->results[run->failed].trouble;
+    if (*reason != NULL && ambition == WITH_SHORTCUTS)
+        return try_plan(job, backend, CAUTIOUS, reason);
+    return *reason == NULL ? run : NULL;
+}
+
+static struct run *start(const struct job *job, const struct backend *backend,
+                         enum ambition ambition)
+{
+    const struct request *request = &job->request;
+    const char *reason = request->route_reason;
+    struct run *run = NULL;
+    if (request->route >= ROUTE_PLAIN)
+        run = run_start_plain(job, backend, reason);
+    if (run == NULL)
+        run = try_plan(job, backend, ambition, &reason);
+    if (run == NULL && request->route < ROUTE_PLAIN && process_interruption() == 0)
+        run = run_start_plain(job, backend, reason);
+    return run;
+}
+
+struct run *run_start(const struct job *job, const struct backend *backend)
+{
+    return start(job, backend, WITH_SHORTCUTS);
+}
+
+struct run *run_start_cautious(const struct job *job, const struct backend *backend)
+{
+    return start(job, backend, CAUTIOUS);
+}
+
+void run_reset_step(struct run *run, size_t index)
+{
+    struct plan *plan = &run->plan;
+    plan->steps[index].key_argv = (struct strvec){0};
+    plan->steps[index].probe_argv = (struct strvec){0};
+    plan->steps[index].guess.input = NULL;
+    run->results[index] = (struct step_result){0};
+    for (size_t i = index + 1; i < plan->count; i++) {
+        for (size_t j = 0; j < plan->steps[i].inputs.count; j++) {
+            const size_t producer = plan_producer(plan, i, plan->steps[i].inputs.items[j]);
+            if (producer < plan->count && run->results[producer].state != STEP_DONE)
+                run->results[i] = (struct step_result){0};
+        }
+    }
+}
+
+static struct buffer with_alias(const struct buffer *text, const struct step_output *output)
+{
+    if (output->alias == NULL || output->discarded)
+        return *text;
+    const struct buffer renamed = buffer_replace(text, output->path, output->alias);
+    if (!output->names_folder)
+        return renamed;
+    /* With the folder edited out, it is known by its bare name too. */
+    return buffer_replace(&renamed, text_format(" %s:", path_base(output->path)),
+                          text_format(" %s:", path_base(output->alias)));
+}
+
+static void append_with_aliases(const struct plan *plan, struct buffer *transcript,
+                                struct buffer text)
+{
+    /* Last first, since an earlier output's name may begin a later one's. */
+    for (size_t i = plan->count; i-- > 0 && text.size > 0;)
+        for (size_t j = 0; j < plan->steps[i].output_count; j++)
+            text = with_alias(&text, &plan->steps[i].outputs[j]);
+    buffer_append(transcript, text.data, text.size);
+}
+
+int run_transcript(const struct run *run, struct buffer *out, struct buffer *err)
+{
+    const struct plan *plan = &run->plan;
+    buffer_append(err, plan->preamble.data, plan->preamble.size);
+    for (size_t i = 0; i < plan->count && i <= run->failed; i++) {
+        if (plan->steps[i].banner != NULL)
+            buffer_append_text(err, plan->steps[i].banner);
+        append_with_aliases(plan, out, run->results[i].out);
+        append_with_aliases(plan, err, run->results[i].err);
+    }
+    if (run->failed == plan->count)
+        return 0;
+    const struct step *step = &plan->steps[run->failed];
+    const struct process_exit exit = run->results[run->failed].exit;
+    if (exit.how == PROCESS_NOT_STARTED)
+        buffer_format(err, "cudacc: cannot run %s: %s\n", step->argv.items[0], strerror(exit.code));
+    if (run->plain_reason != NULL || exit.how == PROCESS_TIMED_OUT)
+        return process_shell_status(exit);
+    const int status =
+        run->backend.toolchain->report_failure(&run->job->request, &run->backend, step, exit, err);
+    return status == 0 ? 1 : status;
+}

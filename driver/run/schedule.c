@@ -1,0 +1,268 @@
+/* Runs a plan's steps side by side, longest path first, yet with the outcome of running them in
+ * order: after a failure the steps before it still finish, and those after it are dropped. */
+#include "cache/remote.h"
+#include "driver/distribute/distribute.h"
+#include "driver/reuse/cutoff.h"
+#include "driver/reuse/guess.h"
+#include "driver/run/run.h"
+#include "driver/run/slots.h"
+#include "driver/run/step_process.h"
+#include "plan/reasons.h"
+#include "support/arena.h"
+
+#include <poll.h>
+
+enum {
+    SLOT_POLL_MILLISECONDS = 25,
+    IDLE_POLL_MILLISECONDS = 500,
+    LONG_STEP_SECONDS = 60,
+};
+
+/* Typical shares of a compile. Only the order of their sums matters. */
+static const unsigned step_weights[STEP_KIND_COUNT] = {
+    [STEP_PREPROCESS] = 2,      [STEP_FRONT_END] = 7,    [STEP_DEVICE_COMPILE] = 8,
+    [STEP_DEVICE_ASSEMBLE] = 3, [STEP_HOST_COMPILE] = 8, [STEP_WHOLE] = 8,
+};
+
+struct task {
+    size_t *producers; /* one an input */
+    unsigned path_weight;
+    bool wanted;
+    enum execute_mode mode;
+    bool has_guessed;
+    struct step_result guess;
+    bool announced;
+    struct step_process process;
+};
+
+struct schedule {
+    struct run *run;
+    struct task *tasks;
+    struct slots slots;
+    size_t horizon; /* no step from here on is wanted any more */
+    size_t running;
+    size_t running_here;
+    bool is_watching; /* for a slot or a chance to guess, of which no event tells */
+};
+
+static void prepare(struct schedule *schedule, size_t target)
+{
+    const struct run *run = schedule->run;
+    const struct plan *plan = &run->plan;
+    schedule->tasks = arena_alloc(plan->count * sizeof *schedule->tasks);
+    for (size_t i = plan->count; i-- > 0;) {
+        const struct step *step = &plan->steps[i];
+        struct task *task = &schedule->tasks[i];
+        task->wanted |= target == plan->count || target == i;
+        task->path_weight += step_weights[step->kind];
+        task->producers = arena_alloc(step->inputs.count * sizeof *task->producers);
+        for (size_t j = 0; j < step->inputs.count; j++) {
+            task->producers[j] = plan_producer(plan, i, step->inputs.items[j]);
+            if (task->producers[j] == plan->count)
+                continue;
+            struct task *producer = &schedule->tasks[task->producers[j]];
+            producer->wanted |= task->wanted;
+            if (producer->path_weight < task->path_weight)
+                producer->path_weight = task->path_weight;
+        }
+        if (task->wanted && run->results[i].state != STEP_DONE)
+            run->results[i] = (struct step_result){0};
+    }
+}
+
+/* Whether it is to be run, and has all its inputs but `spared`, which may be NULL. */
+static bool is_ready(const struct schedule *schedule, size_t index, const char *spared)
+{
+    const struct run *run = schedule->run;
+    const struct strvec *inputs = &run->plan.steps[index].inputs;
+    const struct task *task = &schedule->tasks[index];
+    if (!task->wanted || run->results[index].state != STEP_PENDING)
+        return false;
+    for (size_t i = 0; i < inputs->count; i++)
+        if (task->producers[i] < run->plan.count && !text_equal(inputs->items[i], spared) &&
+            run->results[task->producers[i]].state != STEP_DONE)
+            return false;
+    return true;
+}
+
+static void fail(struct schedule *schedule, size_t index)
+{
+    struct run *run = schedule->run;
+    run->results[index].state = STEP_FAILED;
+    run->failed = index;
+    schedule->horizon = index;
+}
+
+static void start(struct schedule *schedule, size_t index)
+{
+    struct task *task = &schedule->tasks[index];
+    struct step_result *result = &schedule->run->results[index];
+    result->started = process_clock();
+    if (!step_process_start(&task->process, schedule->run, index, task->mode)) {
+        result->trouble = REASON_OWN_TROUBLE;
+        fail(schedule, index);
+        return;
+    }
+    result->state = STEP_RUNNING;
+    schedule->running++;
+    schedule->running_here += task->mode != EXECUTE_ANYWHERE;
+}
+
+static bool comes_first(const struct schedule *schedule, size_t index, size_t other)
+{
+    return other == schedule->run->plan.count ||
+           schedule->tasks[index].path_weight > schedule->tasks[other].path_weight;
+}
+
+/* The ready step with the longest path ahead of it. Those for other machines just start. */
+static size_t next_step(struct schedule *schedule)
+{
+    const struct run *run = schedule->run;
+    size_t best = run->plan.count;
+    for (size_t i = 0; i < schedule->horizon; i++) {
+        const struct step *step = &run->plan.steps[i];
+        if (!is_ready(schedule, i, NULL))
+            continue;
+        const bool may_send = run->job->config.distribute != NULL && run->threads != 1 &&
+                              distribute_wants(run->job, step, cutoff_last_seconds(run, step));
+        schedule->tasks[i].mode = may_send ? EXECUTE_ANYWHERE : EXECUTE_HERE;
+        if (may_send)
+            start(schedule, i);
+        else if (comes_first(schedule, i, best))
+            best = i;
+    }
+    return best;
+}
+
+static size_t next_guess(struct schedule *schedule)
+{
+    const struct run *run = schedule->run;
+    size_t best = run->plan.count;
+    for (size_t i = 0; i < schedule->horizon; i++) {
+        const char *guessed = run->plan.steps[i].guess.input;
+        if (guessed == NULL || schedule->tasks[i].has_guessed || !is_ready(schedule, i, guessed))
+            continue;
+        schedule->is_watching = true;
+        schedule->tasks[i].mode = EXECUTE_GUESS;
+        if (comes_first(schedule, i, best) && guess_is_worthwhile(run, i))
+            best = i;
+    }
+    return best;
+}
+
+static void start_steps(struct schedule *schedule)
+{
+    struct slots *slots = &schedule->slots;
+    size_t index = 0;
+    while ((index = next_step(schedule)) < schedule->horizon ||
+           (index = next_guess(schedule)) < schedule->horizon) {
+        if (schedule->running_here >= slots_count(slots) && !slots_take(slots)) {
+            schedule->is_watching = true;
+            return;
+        }
+        start(schedule, index);
+    }
+    slots_keep(slots, schedule->running_here);
+}
+
+static void finish(struct schedule *schedule, size_t index)
+{
+    struct task *task = &schedule->tasks[index];
+    struct step_result *result = &schedule->run->results[index];
+    step_process_finish(&task->process, result);
+    schedule->running--;
+    schedule->running_here -= task->mode != EXECUTE_ANYWHERE;
+    /* What a guess put in the cache is this call's own work. */
+    if (result->origin == ORIGIN_CACHE && task->guess.work_seconds > 0) {
+        result->origin = ORIGIN_RAN;
+        result->started = task->guess.started;
+    }
+    result->seconds = process_clock() - result->started;
+    if (task->mode == EXECUTE_GUESS) {
+        task->has_guessed = true;
+        task->guess = *result;
+        *result = (struct step_result){0};
+    } else if (process_succeeded(result->exit) && result->trouble == NULL) {
+        result->state = STEP_DONE;
+    } else if (index < schedule->horizon) {
+        fail(schedule, index);
+    } else {
+        *result = (struct step_result){0};
+    }
+}
+
+static bool is_in_vain(const struct schedule *schedule, size_t index)
+{
+    const struct run *run = schedule->run;
+    const struct step *step = &run->plan.steps[index];
+    if (schedule->tasks[index].mode != EXECUTE_GUESS)
+        return index >= schedule->horizon;
+    const size_t producer = plan_producer(&run->plan, index, step->guess.input);
+    return index >= schedule->horizon ||
+           (run->results[producer].state == STEP_DONE && guess_is_refuted(step));
+}
+
+static void watch(struct schedule *schedule, size_t index)
+{
+    const struct run *run = schedule->run;
+    const struct step *step = &run->plan.steps[index];
+    struct task *task = &schedule->tasks[index];
+    /* Told again and again, in case the signal came just before it began to wait. */
+    if (is_in_vain(schedule, index)) {
+        step_process_stop(&task->process);
+    } else if (!task->announced &&
+               process_clock() - run->results[index].started > LONG_STEP_SECONDS) {
+        task->announced = true;
+        text_notify("%s is still running after a minute%s%s", step_title(step),
+                    step->source == NULL ? "" : ", on ", step->source == NULL ? "" : step->source);
+    }
+}
+
+static void await_steps(struct schedule *schedule, struct pollfd *polled, int milliseconds)
+{
+    const struct run *run = schedule->run;
+    for (size_t i = 0; i < run->plan.count; i++) {
+        const bool is_running = run->results[i].state == STEP_RUNNING;
+        polled[i] = (struct pollfd){is_running ? schedule->tasks[i].process.reader : -1, POLLIN, 0};
+        if (is_running)
+            watch(schedule, i);
+    }
+    if (poll(polled, run->plan.count, milliseconds) <= 0)
+        return;
+    for (size_t i = 0; i < run->plan.count; i++)
+        if (polled[i].revents != 0)
+            finish(schedule, i);
+}
+
+/* With plan.count for `target`, all steps. */
+static bool run_towards(struct run *run, size_t target)
+{
+    struct schedule schedule = {.run = run, .horizon = run->plan.count};
+    struct pollfd *polled = arena_alloc(run->plan.count * sizeof *polled);
+    remote_disconnect();
+    run->failed = run->plan.count;
+    prepare(&schedule, target);
+    slots_open(&schedule.slots, &run->job->store, run->threads);
+    for (;;) {
+        if (process_interruption() != 0)
+            schedule.horizon = 0;
+        schedule.is_watching = false;
+        start_steps(&schedule);
+        if (schedule.running == 0)
+            break;
+        await_steps(&schedule, polled,
+                    schedule.is_watching ? SLOT_POLL_MILLISECONDS : IDLE_POLL_MILLISECONDS);
+    }
+    slots_close(&schedule.slots);
+    return run->failed == run->plan.count && process_interruption() == 0;
+}
+
+bool run_steps(struct run *run)
+{
+    return run_towards(run, run->plan.count);
+}
+
+bool run_steps_for(struct run *run, size_t index)
+{
+    return run_towards(run, index);
+}

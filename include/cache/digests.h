@@ -1,0 +1,13 @@
+/* Digests of files' contents, remembered in the cache folder while their stat signatures hold. */
+#ifndef CUDACC_CACHE_DIGESTS_H
+#define CUDACC_CACHE_DIGESTS_H
+
+#include "cache/store.h"
+
+/* False for what is not a regular file, or cannot be read. */
+bool digests_of_path(const struct store *store, const char *path, struct digest *digest);
+/* The same, for a caller that has just taken the file's status. */
+bool digests_of_file(const struct store *store, const char *path, const struct stat *status,
+                     struct digest *digest);
+
+#endif

@@ -1,0 +1,45 @@
+/* Results of whole calls and of steps. A key finds a manifest, which lists the results made under
+ * that key, newest first, each with the observations that must hold for it to be used again. */
+#ifndef CUDACC_CACHE_RESULTS_H
+#define CUDACC_CACHE_RESULTS_H
+
+#include "cache/observation.h"
+
+struct candidate {
+    struct digest entry; /* the key of the result's own entry */
+    struct observations observations;
+};
+
+struct manifest {
+    struct candidate *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Empty when the record is malformed. */
+struct manifest manifest_decode(const struct buffer *record);
+struct buffer manifest_encode(const struct manifest *manifest, bool with_signatures);
+
+/* What a tool printed and how long it took: all of a result but its files. */
+struct result {
+    struct buffer out;
+    struct buffer err;
+    struct buffer notice;
+    double seconds;
+    struct observations observations;
+    bool is_whole_call;
+
+    /* Set by results_get. */
+    struct digest entry;
+    bool is_remote;
+    const char *change; /* on a miss, what spoiled the newest result; or NULL */
+};
+
+/* Looks in the local store and then the shared cache, and restores the files in order. */
+bool results_get(const struct world *world, struct digest key, const struct strvec *files,
+                 struct result *result);
+/* The observations must be settled. False when it could not be stored. */
+bool results_put(const struct store *store, struct digest key, const struct strvec *files,
+                 const struct result *result);
+
+#endif

@@ -1,0 +1,92 @@
+/* clang as a dialect and as a backend. */
+#ifndef CUDACC_TOOLCHAINS_CLANG_H
+#define CUDACC_TOOLCHAINS_CLANG_H
+
+#include "toolchains/translation.h"
+
+/* Tells the cudacc-fatbinary helper which fatbinary it stands in front of. */
+#define CLANG_FATBINARY_VARIABLE "FATBINARY_BEHIND_CUDACC"
+
+extern const struct option_table clang_options;
+extern const struct rendering_table clang_renderings;
+
+void clang_describe(const struct request *request, struct intent *intent);
+struct strvec clang_find(const struct backend_query *query, bool all);
+const char *clang_version(const struct backend *backend);
+/* One that does not say is taken for the newest. */
+unsigned clang_major_version(const struct backend *backend);
+
+/* Appends the flags that tie clang to the backend's toolkit, and mend what it lacks for it. */
+void clang_add_toolkit_flags(const struct backend *backend, struct strvec *argv);
+/* The same for a command in clang's own dialect, where only what is needed is added. */
+void clang_mend_command(const struct request *request, const struct backend *backend,
+                        struct strvec *argv);
+/* Turns the --image= of clang 19 and older into the --image3= that CUDA 13 insists on. */
+void clang_modernise_fatbinary(struct strvec *argv);
+
+/* The commands that `clang -###` printed. Its warnings are appended to `remarks`. */
+struct clang_jobs {
+    struct strvec *items;
+    size_t count;
+    size_t capacity;
+};
+/* False when clang rejects the command. */
+bool clang_ask_jobs(const struct plan *plan, const struct strvec *argv, struct clang_jobs *jobs,
+                    struct buffer *remarks);
+/* Takes out of a -cc1 step what would keep calls from sharing it. A unit id that the user chose
+ * is kept: it is how separate host and device compiles agree on names. */
+void clang_generalise_step(const struct plan *plan, struct step *step, bool keeps_unit_id);
+/* Gives a device pass its probe, where the device-IR cutoff is known to be sound. */
+void clang_plan_probe(const struct plan *plan, struct step *step, unsigned version);
+/* Gives each -cc1 step a dependency file of its own, and adds the steps that merge them. */
+void clang_merge_dependencies(struct plan *plan);
+/* The word after `flag`, or NULL. */
+const char *clang_word_after(const struct strvec *argv, const char *flag);
+
+const char *clang_plan(const struct request *request, const struct backend *backend,
+                       struct plan *plan);
+
+/* What the commands of one translation have in common. */
+struct clang_build {
+    const struct backend *backend;
+    struct plan *plan;
+    struct intent intent;
+    struct toolkit_facts facts;
+    struct target_list targets;
+    unsigned version;
+    const char *host_compiler;
+    struct strvec host_library; /* from clang_add_host_library */
+    bool in_place;              /* a flag makes files that are named after the output */
+};
+
+void clang_check(struct intent *intent);
+void clang_render(const struct backend *backend, struct plan *plan);
+struct step *clang_add_step(struct clang_build *build, enum step_kind kind, const char *program);
+void clang_spell(const struct clang_build *build, unsigned place, struct strvec *argv);
+/* Appends the flags that give clang the C++ library of the host compiler, which does the link. */
+void clang_add_host_library(const struct clang_build *build, struct strvec *argv);
+/* Appends the flags for one side of a CUDA source. */
+void clang_add_cuda_flags(const struct clang_build *build, unsigned side, const char *arch,
+                          struct strvec *argv);
+/* Appends the flags for a C or C++ source. */
+void clang_add_plain_flags(const struct clang_build *build, bool is_c, struct strvec *argv);
+/* Appends the targets and toolkit for OpenMP offloading, if there is any. */
+void clang_add_offload_flags(const struct clang_build *build, struct strvec *argv);
+/* The architecture nearest to `arch` that this clang knows and whose PTX also suits `arch`. */
+const char *clang_known_arch(const struct clang_build *build, const char *arch);
+/* Each of these adds steps that work on the intent's "object" terms. */
+const char *clang_render_device_link(struct clang_build *build, const char *destination);
+void clang_render_link(struct clang_build *build);
+void clang_render_archive(struct clang_build *build);
+
+/* Each adds a builtin step that reads `input` and writes `path`, or else the user's `destination`,
+ * and returns the path that it writes. */
+const char *clang_add_ptx_edit(struct clang_build *build, const char *input, const char *arch,
+                               const char *path, const char *destination);
+const char *clang_add_module_rename(struct clang_build *build, const char *input,
+                                    const char *source, const char *path, const char *destination);
+/* Whether it defines no symbol that would clash with a copy's. Only then is its module named after
+ * the call, and not after its contents. */
+bool clang_object_can_be_linked_twice(const char *path);
+
+#endif

@@ -1,0 +1,70 @@
+/* Option tables: everything known about one option of one compiler is one row. */
+#ifndef CUDACC_TOOLCHAINS_OPTIONS_H
+#define CUDACC_TOOLCHAINS_OPTIONS_H
+
+#include "support/text.h"
+
+/* Just past the last item, also when there is none and `items` is NULL. */
+#define END_OF(items, count) ((count) == 0 ? (items) : (items) + (count))
+
+enum option_form {
+    OPTION_FLAG,  /* no value */
+    OPTION_VALUE, /* one value */
+    OPTION_LIST,  /* comma-separated values */
+    /* Only in the dialects that follow gcc, where a VALUE may be either of these. */
+    OPTION_ATTACHED, /* the rest of the word, which may be nothing */
+    OPTION_SEPARATE, /* the next word */
+};
+
+/* What an option means to the cache. With none of these it is simply part of the key. */
+enum option_trait {
+    OPTION_UNKEYED = 1 << 0,    /* cannot change what is in any output */
+    OPTION_PATH = 1 << 1,       /* its values are paths, which base_dir makes relative */
+    OPTION_QUERY = 1 << 2,      /* nothing is compiled to a file: the compiler replaces us */
+    OPTION_UNPLANNED = 1 << 3,  /* measures or depends on the compiler's own run of the steps */
+    OPTION_STEPS_ONLY = 1 << 4, /* steps are cached, but not the whole call */
+    OPTION_JOINS = 1 << 5,      /* the value may follow the short name directly, as in -O3 */
+};
+
+struct option {
+    const char *long_name; /* with its dashes */
+    const char *short_name;
+    enum option_form form;
+    unsigned traits;
+    /* For other backends: the phrases that it stands for (intent_state), "" or NULL. */
+    const char *means;
+    const char *why; /* the reason for "" or NULL */
+};
+
+/* The last two columns of a row. */
+#define MEANS(phrases) phrases, NULL
+#define HARMLESS(why) "", why
+#define NOT_PORTABLE(why) NULL, why
+
+struct option_table {
+    const struct option *rows;
+    size_t count;
+};
+
+/* One option or input file of a command line. */
+struct argument {
+    const struct option *option; /* NULL for an input file or an unknown option */
+    struct strvec words;         /* as typed */
+    struct strvec values;        /* with lists split and quoting removed; an input's path */
+    bool is_input;
+};
+
+struct argument_list {
+    struct argument *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* A zeroed argument, valid until the next is added. */
+struct argument *arguments_add(struct argument_list *list);
+/* The last use of the option with that long name, or NULL. */
+const struct argument *arguments_last(const struct argument_list *list, const char *long_name);
+/* Its last value, or NULL. */
+const char *arguments_value(const struct argument_list *list, const char *long_name);
+
+#endif

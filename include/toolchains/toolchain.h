@@ -1,0 +1,137 @@
+/* What the driver may ask about compilers. Only toolchains/ knows their names and spellings. */
+#ifndef CUDACC_TOOLCHAINS_TOOLCHAIN_H
+#define CUDACC_TOOLCHAINS_TOOLCHAIN_H
+
+#include "plan/step.h"
+#include "toolchains/intent.h"
+#include "toolchains/request.h"
+#include "toolchains/toolkit.h"
+
+/* An installed compiler, chosen to carry out a request. */
+struct backend {
+    const struct toolchain *toolchain;
+    const char *path;        /* as it must be run; its contents are observed, not trusted */
+    struct strvec key_words; /* anything else about the choice that can change outputs */
+
+    /* The toolkit that it is paired with; NULL when it is left to find its own. */
+    const struct toolkit *toolkit;
+    const struct intent *intent; /* the request in neutral terms, if it is in another's dialect */
+    const char *cache_dir;       /* as in the query */
+};
+
+struct backend_list {
+    struct backend *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* The settings that bear on the choice. */
+struct backend_query {
+    const char *compiler;  /* named on the command line or by our link's name; or NULL */
+    bool is_launcher;      /* `compiler` came from the command line */
+    const char *backend;   /* the setting: "auto", a kind of compiler, a name or a path */
+    const char *cuda_path; /* the setting, or NULL */
+    const char *cache_dir; /* where probes may be remembered, or NULL */
+};
+
+struct toolchain {
+    const char *name;
+    /* Fills in a request that has `dialect` and `args`. It starts no process. */
+    void (*parse)(struct request *request, const char *base_dir);
+    /* The one command that carries the request out without a plan. False when there is none. */
+    bool (*plain_command)(const struct request *request, const struct backend *backend,
+                          struct strvec *argv, struct strvec *env);
+    /* Appends the steps. Returns NULL, or the reason (reasons.h) to run the plain command. */
+    const char *(*plan)(const struct request *request, const struct backend *backend,
+                        struct plan *plan);
+    /* Appends what the compiler's driver would print after this step failed, and returns the
+     * status that it would exit with. */
+    int (*report_failure)(const struct request *request, const struct backend *backend,
+                          const struct step *step, struct process_exit exit, struct buffer *err);
+
+    /* As a dialect that is translated. */
+    const struct option_table *options;
+    void (*describe)(const struct request *request, struct intent *intent);
+    /* What the compiler would answer to --version, were `backend` that compiler. */
+    const char *(*banner)(const struct backend *backend);
+    /* Appends what it would print of its steps when asked to. NULL for a line a step. */
+    void (*narrate)(const struct backend *backend, const struct plan *plan, struct buffer *text);
+
+    /* As the backend for another dialect. */
+    const struct rendering_table *renderings;
+    /* Refuses, in the intent, combinations of terms that the table lets through. */
+    void (*check)(struct intent *intent);
+    /* Appends the commands for backend->intent, as a user would type them. */
+    void (*render)(const struct backend *backend, struct plan *plan);
+
+    /* As something installed. */
+    const char *program; /* its name on PATH */
+    /* The paths at which it is, best first. Unless `all` are wanted, it may stop at one. */
+    struct strvec (*find)(const struct backend_query *query, bool all);
+    /* Pairs the backend with a toolkit. Returns NULL, or why it cannot be used. */
+    const char *(*equip)(const struct request *request, const struct backend_query *query,
+                         struct backend *backend);
+    /* Such as "13.0.88"; NULL when it does not run, or is another program of the same name. */
+    const char *(*version)(const struct backend *backend);
+    const char *caveat; /* what `cudacc doctor` must say of it, or NULL */
+};
+
+extern const struct toolchain nvcc_toolchain;
+extern const struct toolchain clang_toolchain;
+extern const struct toolchain nvhpc_toolchain;
+/* Best first, NULL-terminated. */
+extern const struct toolchain *const toolchains[];
+
+/* The one whose `name` that is, or NULL. */
+const struct toolchain *toolchain_named(const char *name);
+/* The kind of compiler that a program's name or path suggests, or NULL. */
+const struct toolchain *toolchain_for_program(const char *program);
+/* The dialect that the arguments are written in; nvcc's when nothing says otherwise. */
+const struct toolchain *toolchain_for_arguments(const struct strvec *args);
+
+/* Chooses the compiler, never cudacc itself, and may limit the request's route. On the way to a hit
+ * it starts no process. Returns NULL, or a message that says where it looked. */
+const char *backend_choose(struct request *request, const struct backend_query *query,
+                           struct backend *backend);
+/* Every compiler that can be found, best first. They are not yet ready for a request. */
+struct backend_list backend_list_installed(const struct backend_query *query);
+/* Makes one of those ready to plan the request. Returns NULL, or why it refuses. */
+const char *backend_prepare(const struct request *request, const struct backend_query *query,
+                            struct backend *backend);
+/* The other compilers that would compute the same answers from the request, best first and ready.
+ * `refusals`, unless NULL, gets a line for each one that is left out. */
+struct backend_list backend_alternatives(const struct request *request,
+                                         const struct backend_query *query,
+                                         const struct backend *current, struct strvec *refusals);
+/* "clang 22.1.8" */
+const char *backend_title(const struct backend *backend, const struct backend_query *query);
+/* Where compilers were looked for and what to install, as lines for people. */
+const char *backend_search_advice(void);
+
+/* The compilers that outer calls of cudacc are running, as a PATH-like list. When it is set, this
+ * call came back through a wrapper: it must choose none of them, and just runs its choice. */
+#define BACKEND_CHAIN_VARIABLE "CUDACC_CALL_CHAIN"
+
+/* Variables that change what a compiler or its tools write, NULL-terminated. */
+extern const char *const toolchain_output_variables[];
+/* Variables that change only how diagnostics look, NULL-terminated. */
+extern const char *const toolchain_diagnostic_variables[];
+/* Settings for tools that run as steps, such as turning off a second cache. NULL-terminated. */
+extern const char *const toolchain_step_settings[];
+
+/* Patterns of the flags that ask gcc or clang for debug information. NULL-terminated. */
+extern const char *const toolchain_debug_flags[];
+
+/* What a step's arguments tie it to, beyond the files that it reads. */
+struct step_ties {
+    bool working_folder; /* it may hold the folder's name where a search cannot find it */
+    bool processor;
+    bool stamps;          /* the size and mtime of each file that it looks at */
+    const char *variable; /* one more, beyond toolchain_output_variables; or NULL */
+};
+struct step_ties toolchain_step_ties(const struct step *step);
+
+/* Whether this flag makes gcc or clang write, or read, files named after the output. */
+bool toolchain_flag_has_side_files(const char *flag);
+
+#endif

@@ -1,0 +1,59 @@
+/* Carrying out a request on a backend that speaks another dialect. */
+#ifndef CUDACC_TOOLCHAINS_TRANSLATION_H
+#define CUDACC_TOOLCHAINS_TRANSLATION_H
+
+#include "toolchains/toolchain.h"
+
+/* Returns NULL, or a message that names the option that the backend refuses. */
+const char *translation_check(const struct request *request, const struct backend *backend,
+                              struct intent *intent);
+/* Changes the route that the dialect chose for its own compiler into the one for this backend. */
+void translation_route(struct request *request, const struct backend *backend);
+
+/* Appends the commands, or answers a question such as --version. Without plan->ask it is a draft
+ * for people to read, whose outputs are written in place. */
+void translation_render(const struct request *request, const struct backend *backend,
+                        struct plan *plan);
+/* False unless the draft is one command. */
+bool translation_plain_command(const struct request *request, const struct backend *backend,
+                               struct strvec *argv, struct strvec *env);
+/* The backend's intent, with the paths under plan->base_dir made relative. */
+struct intent translation_relocated_intent(const struct backend *backend, const struct plan *plan);
+/* Declares a step's output, and returns the path that its tool must write. */
+const char *translation_output(const struct plan *plan, struct step *step, const char *destination);
+/* As strvec_extend, for words that are written in place with STRVEC. */
+void translation_add_words(struct strvec *argv, struct strvec words);
+/* The compiler for C, C++ and links: the one that was asked for, else g++; NULL if there is none.
+ */
+const char *translation_host_compiler(const struct intent *intent);
+
+/* One image of a fatbin. */
+struct target {
+    const char *arch; /* what the source is compiled for: "80", "90a" */
+    const char *code; /* what that PTX is assembled for; NULL when the image is the PTX */
+};
+
+struct target_list {
+    struct target *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* A "target" term is ARCH:CODE, ARCH:ptx, native, all or all-major. With none, it is the toolkit's
+ * default. This refuses an arch or code that is not a number with perhaps an a or f. */
+void targets_state(struct intent *intent, const char *arch, const char *code, const char *origin);
+/* Refuses targets that do not fit the one image of a PTX or cubin file. */
+void targets_check(struct intent *intent);
+/* For "native" it asks the GPUs, and adds to `warnings` when there are none. */
+struct target_list targets_resolve(const struct intent *intent, const struct toolkit *toolkit,
+                                   const struct toolkit_facts *facts, struct buffer *warnings);
+/* The distinct `arch` values, in rising order. */
+struct strvec targets_archs(const struct target_list *targets);
+unsigned target_number(const char *arch);
+
+/* The manual's tables of every option on every other backend, in Markdown. */
+const char *translation_reference(void);
+/* What it shows where a backend has no row for an option. */
+#define TRANSLATION_MISSING_ROW "**no translation**"
+
+#endif

@@ -1,0 +1,29 @@
+#include "toolchains/options.h"
+
+#include "support/arena.h"
+
+struct argument *arguments_add(struct argument_list *list)
+{
+    list->items = arena_reserve(list->items, &list->capacity, list->count + 1, sizeof *list->items);
+    struct argument *argument = &list->items[list->count++];
+    *argument = (struct argument){0};
+    return argument;
+}
+
+const struct argument *arguments_last(const struct argument_list *list, const char *long_name)
+{
+    for (size_t i = list->count; i-- > 0;) {
+        const struct option *option = list->items[i].option;
+        if (option != NULL && text_equal(option->long_name, long_name))
+            return &list->items[i];
+    }
+    return NULL;
+}
+
+const char *arguments_value(const struct argument_list *list, const char *long_name)
+{
+    const struct argument *argument = arguments_last(list, long_name);
+    if (argument == NULL || argument->values.count == 0)
+        return NULL;
+    return argument->values.items[argument->values.count - 1];
+}

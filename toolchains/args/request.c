@@ -1,0 +1,65 @@
+#include "toolchains/request.h"
+
+#include "plan/reasons.h"
+#include "plan/step.h"
+#include "support/arena.h"
+
+#include <string.h>
+
+static const struct {
+    unsigned trait;
+    enum request_route route;
+    const char *reason;
+} trait_routes[] = {
+    {OPTION_QUERY, ROUTE_EXEC, REASON_QUERY},
+    {OPTION_UNPLANNED, ROUTE_PLAIN, REASON_UNPLANNED_OPTION},
+    {OPTION_STEPS_ONLY, ROUTE_STEPS, REASON_STEPS_ONLY},
+};
+
+void request_limit_route(struct request *request, enum request_route route, const char *reason)
+{
+    if (route > request->route) {
+        request->route = route;
+        request->route_reason = reason;
+    }
+}
+
+/* A path that a compiler or its shell might read otherwise than we do stays as it is. */
+static bool is_literal(const struct argument *argument)
+{
+    for (size_t i = 0; i < argument->words.count; i++)
+        if (strpbrk(argument->words.items[i], "\\$`\"") != NULL)
+            return false;
+    return true;
+}
+
+static void key_paths(struct request *request, const struct argument *argument,
+                      const char *base_dir)
+{
+    for (size_t i = 0; i < argument->values.count; i++) {
+        const char *path = argument->values.items[i];
+        const char *relocated = plan_relocate(base_dir, path);
+        if (relocated != path)
+            strvec_push(&request->relocated_paths, path);
+        strvec_push(&request->key_words, argument->is_input ? "" : argument->option->long_name);
+        strvec_push(&request->key_words, relocated);
+    }
+}
+
+void request_apply_traits(struct request *request, const char *base_dir)
+{
+    for (size_t i = 0; i < request->arguments.count; i++) {
+        const struct argument *argument = &request->arguments.items[i];
+        const unsigned traits = argument->option == NULL ? 0 : argument->option->traits;
+        for (size_t j = 0; j < COUNT_OF(trait_routes); j++)
+            if ((traits & trait_routes[j].trait) != 0)
+                request_limit_route(request, trait_routes[j].route, trait_routes[j].reason);
+        if ((traits & OPTION_UNKEYED) != 0)
+            continue;
+        if (base_dir != NULL && (argument->is_input || (traits & OPTION_PATH) != 0) &&
+            is_literal(argument))
+            key_paths(request, argument, base_dir);
+        else
+            strvec_extend(&request->key_words, &argument->words);
+    }
+}

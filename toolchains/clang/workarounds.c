@@ -1,0 +1,108 @@
+/* What clang needs to be told before it works with a given toolkit. */
+#include "toolchains/clang.h"
+
+#include "support/file.h"
+#include "support/path.h"
+#include "toolchains/args/gnu_style.h"
+
+#include <string.h>
+
+/* clang searches these ahead of the toolkit's headers. */
+static bool other_headers_come_first(const struct toolkit *toolkit)
+{
+    const char *own = path_real(path_join(toolkit->include, "cuda.h"));
+    const char *first = path_real("/usr/local/include/cuda.h");
+    if (first == NULL)
+        first = path_real("/usr/include/cuda.h");
+    return first != NULL && !text_equal(first, own);
+}
+
+static void add_system_folder(struct strvec *argv, const char *folder)
+{
+    if (!file_is_folder(folder))
+        return;
+    strvec_push(argv, "-isystem");
+    strvec_push(argv, folder);
+}
+
+void clang_add_toolkit_flags(const struct backend *backend, struct strvec *argv)
+{
+    const struct toolkit *toolkit = backend->toolkit;
+    struct toolkit_facts facts = toolkit_facts(toolkit, backend->cache_dir);
+    unsigned version = clang_major_version(backend);
+    strvec_push(argv, text_format("--cuda-path=%s", toolkit->home));
+    if ((backend->intent != NULL && !text_equal(toolkit->include, "/usr/include")) ||
+        other_headers_come_first(toolkit))
+        add_system_folder(argv, toolkit->include);
+    add_system_folder(argv, path_join(toolkit->include, "cccl"));
+    if (toolkit->math != NULL)
+        add_system_folder(argv, path_join(toolkit->math, "include"));
+    if (version >= 16 && version < 21)
+        add_system_folder(argv, path_installed_config("cudacc/clang/before-21"));
+    /* Empty stand-ins for headers that clang includes and a toolkit may lack. */
+    strvec_push(argv, "-idirafter");
+    strvec_push(argv, path_installed_config("cudacc/clang/fallback"));
+
+    /* Finding no cuda.h in Debian's /usr/lib/cuda, clang would assume the newest CUDA. */
+    bool is_older = facts.major < 12 || (facts.major == 12 && facts.minor < 5);
+    if (version >= 18 && facts.major > 0 && is_older &&
+        !file_exists(path_join(toolkit->home, "include/cuda.h")))
+        strvec_push(argv,
+                    text_format("--cuda-feature=+ptx%s", text_replace(facts.ptx_version, ".", "")));
+    /* Up to 15, its texture header uses the texture references that CUDA 12 removed. */
+    if (version <= 15 && facts.major >= 12)
+        strvec_push(argv, "-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__");
+}
+
+void clang_mend_command(const struct request *request, const struct backend *backend,
+                        struct strvec *argv)
+{
+    const struct toolkit *toolkit = backend->toolkit;
+    if (toolkit == NULL)
+        return;
+    struct intent intent = {0};
+    gnu_describe(request, &intent);
+    struct toolkit_facts facts = toolkit_facts(toolkit, backend->cache_dir);
+    unsigned version = clang_major_version(backend);
+    bool has_cuda = intent_find(&intent, "cuda-source") != NULL;
+
+    struct strvec more = {0};
+    if (has_cuda)
+        clang_add_toolkit_flags(backend, &more);
+    else
+        strvec_push(&more, text_format("--cuda-path=%s", toolkit->home));
+    /* Otherwise it takes the ptxas and fatbinary on PATH, which may be another toolkit's. */
+    if (!file_exists(path_join(toolkit->home, "bin/ptxas")))
+        strvec_push(&more, text_format("-B%s/", toolkit->bin));
+    /* CUDA 13 dropped the architecture that clang defaults to. */
+    if (has_cuda && facts.major >= 13 && intent_find(&intent, "arch") == NULL)
+        strvec_push(&more, text_format("--offload-arch=sm_%s", facts.default_arch));
+    /* Up to 18 it claims a __float128 for the device, which a recent libstdc++ then uses. */
+    if (has_cuda && version <= 18) {
+        struct strvec flags =
+            STRVEC("-Xarch_device", "-U__FLOAT128__", "-Xarch_device", "-U__SIZEOF_FLOAT128__");
+        strvec_extend(&more, &flags);
+    }
+    if (intent_find(&intent, "goal") == NULL)
+        strvec_push(&more, text_format("-L%s", toolkit->lib));
+    if (version >= 14) {
+        strvec_insert(&more, 0, "--start-no-unused-arguments");
+        strvec_push(&more, "--end-no-unused-arguments");
+    }
+
+    size_t at = strvec_find(argv, "--");
+    for (size_t i = 0; i < more.count; i++)
+        strvec_insert(argv, at + i, more.items[i]);
+}
+
+void clang_modernise_fatbinary(struct strvec *argv)
+{
+    for (size_t i = 1; i < argv->count; i++) {
+        const char *cubin = text_after(argv->items[i], "--image=profile=sm_");
+        const char *ptx = text_after(argv->items[i], "--image=profile=compute_");
+        if (cubin != NULL)
+            argv->items[i] = text_format("--image3=kind=elf,sm=%s", cubin);
+        else if (ptx != NULL)
+            argv->items[i] = text_format("--image3=kind=ptx,sm=%s", ptx);
+    }
+}

@@ -1,0 +1,63 @@
+/* What nvcc would say, for build systems that take cudacc for it while another compiler works. */
+#include "support/path.h"
+#include "toolchains/nvcc/nvcc.h"
+#include "toolchains/translation.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *nvcc_banner(const struct backend *backend)
+{
+    struct toolkit_facts facts = {.banner = "\n"};
+    if (backend->toolkit != NULL)
+        facts = toolkit_facts(backend->toolkit, backend->cache_dir);
+    /* Meson takes the version from after the last V, so nothing may follow. */
+    return text_format("nvcc: NVIDIA (R) Cuda compiler driver%s", facts.banner);
+}
+
+void nvcc_add_version_macros(const struct toolkit_facts *facts, struct strvec *argv)
+{
+    strvec_push(argv, text_format("-D__CUDACC_VER_MAJOR__=%u", facts->major));
+    strvec_push(argv, text_format("-D__CUDACC_VER_MINOR__=%u", facts->minor));
+    strvec_push(argv, text_format("-D__CUDACC_VER_BUILD__=%u", facts->build));
+}
+
+/* CMake finds the link by looking for the text of LIBRARIES in it. */
+static void narrate_step(const struct step *step, const char *libraries, struct buffer *text)
+{
+    buffer_append_text(text, "#$");
+    for (size_t i = 0; i < step->argv.count; i++) {
+        buffer_format(text, " %s", text_shell_quote(step->argv.items[i]));
+        if (i == 0 && step->kind == STEP_LINK && !text_equal(step->tool, "ar"))
+            buffer_format(text, " %s", libraries);
+    }
+    /* It also learns there which runtime to link, and nvc++ adds that unseen. */
+    if (step->kind == STEP_LINK && text_equal(step->tool, nvhpc_toolchain.name))
+        buffer_append_text(text, " -lcudadevrt -lcudart_static");
+    buffer_append_text(text, "\n");
+}
+
+void nvcc_narrate(const struct backend *backend, const struct plan *plan, struct buffer *text)
+{
+    const struct toolkit *toolkit = backend->toolkit;
+    const char *libraries = "";
+    if (toolkit != NULL) {
+        struct toolkit_facts facts = toolkit_facts(toolkit, backend->cache_dir);
+        struct target_list targets =
+            targets_resolve(backend->intent, toolkit, &facts, &(struct buffer){0});
+        const char *path = getenv("PATH");
+        libraries = text_format("\"-L%s/stubs\" \"-L%s\"", toolkit->lib, toolkit->lib);
+        buffer_format(text, "#$ _HERE_=%s\n#$ TOP=%s\n", toolkit->bin,
+                      text_equal(toolkit->layout, "conda") ? toolkit->home : toolkit->root);
+        buffer_format(text, "#$ NVVMIR_LIBRARY_DIR=%s/nvvm/libdevice\n", toolkit->home);
+        buffer_format(text, "#$ PATH=%s:%s\n", toolkit->bin, path == NULL ? "" : path);
+        buffer_format(text, "#$ INCLUDES=\"-I%s\"\n", toolkit->include);
+        if (facts.major >= 13)
+            buffer_format(text, "#$ SYSTEM_INCLUDES=\"-isystem\" \"%s/cccl\"\n", toolkit->include);
+        buffer_format(text, "#$ LIBRARIES=  %s\n", libraries);
+        buffer_format(text, "#$ # device code: -arch compute_%s\n", targets.items[0].arch);
+    }
+    for (size_t i = 0; i < plan->count; i++)
+        if (plan->steps[i].argv.count > 0)
+            narrate_step(&plan->steps[i], libraries, text);
+}

@@ -1,0 +1,36 @@
+/* nvcc as a dialect and as a backend. */
+#ifndef CUDACC_TOOLCHAINS_NVCC_NVCC_H
+#define CUDACC_TOOLCHAINS_NVCC_NVCC_H
+
+#include "toolchains/toolchain.h"
+
+#define NVCC_OPTIONS_FILE_MAX_DEPTH 32
+#define NVCC_OPTIONS_FILES_MAX_SIZE ((size_t)64 << 20) /* all that one call reads */
+
+extern const struct option nvcc_options[];
+extern const size_t nvcc_option_count;
+extern const struct option_table nvcc_option_table;
+extern const struct rendering_table nvcc_renderings;
+
+/* Fills request->arguments from request->args, options files and the NVCC_* variables. */
+void nvcc_read_arguments(struct request *request);
+void nvcc_parse(struct request *request, const char *base_dir);
+/* What a dependency file for this source names as its target. */
+const char *nvcc_dependency_target(const struct request *request, const char *source);
+
+/* The operations of struct toolchain, for a request in nvcc's own dialect. */
+const char *nvcc_plan(const struct request *request, const struct backend *backend,
+                      struct plan *plan);
+int nvcc_report_failure(const struct request *request, const struct backend *backend,
+                        const struct step *step, struct process_exit exit, struct buffer *err);
+
+/* The operations of struct toolchain that have to do with translation. */
+void nvcc_describe(const struct request *request, struct intent *intent);
+const char *nvcc_banner(const struct backend *backend);
+void nvcc_narrate(const struct backend *backend, const struct plan *plan, struct buffer *text);
+void nvcc_check(struct intent *intent);
+void nvcc_render(const struct backend *backend, struct plan *plan);
+/* Appends the macros by which code knows nvcc and its version. */
+void nvcc_add_version_macros(const struct toolkit_facts *facts, struct strvec *argv);
+
+#endif

@@ -1,0 +1,179 @@
+#include "toolchains/sendable.h"
+
+#include "support/arena.h"
+#include "support/file.h"
+#include "support/path.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LIBDEVICE_VARIABLE "NVVMIR_LIBRARY_DIR"
+#define LIBDEVICE "libdevice.10.bc"
+#define PLAIN_SOURCE_BYTES 30000
+#define EXPANDING_SECONDS 2.0
+
+static const struct device_tool {
+    const char *name;
+    const char *places; /* under a toolkit, in NVIDIA's layout and in Debian's */
+    double free_bytes;  /* of input that cost next to nothing: the runtime's declarations */
+    double bytes_per_second;
+} device_tools[] = {
+    {"cicc", "nvvm/bin bin", 1e6, 5e5},
+    {"ptxas", "bin", 0, 3e5},
+};
+
+/* The tools read these, and a worker's tools do not get them. */
+static const char *const tuning_prefixes[] = {
+    "DUMP_KNOBS", "EDG_MODULES", "LIBNVVM_", "LLVM_OVERRIDE_", "NVVM_", "NV_PIECEMEAL_",
+};
+
+const char *const portable_variables[] = {
+    "EDG_COLORS", "LANG", "LC_ALL", "LC_CTYPE", "NOCOLOR", "NO_COLOR", "TERM", NULL,
+};
+
+static const struct device_tool *find_tool(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(device_tools); i++)
+        if (text_equal(device_tools[i].name, name))
+            return &device_tools[i];
+    return NULL;
+}
+
+/* A few lines of templates or unrolled loops can take cicc minutes, which no size shows. */
+static bool may_expand(const char *path)
+{
+    /* The runtime's header comes from the command line, ahead of the user's own text. */
+    static const char *const returns[] = {"\"<command-line>\" 2\n", "\"<built-in>\" 2\n"};
+    struct arena_block *mark = arena_mark();
+    struct buffer text = {0};
+    (void)file_read(path, FILE_READ_LIMIT, &text);
+    const char *own = buffer_text(&text);
+    for (size_t i = 0; i < COUNT_OF(returns); i++)
+        for (const char *next = own; (next = strstr(next, returns[i])) != NULL;)
+            own = ++next;
+    const bool expands = strlen(own) > PLAIN_SOURCE_BYTES || strstr(own, "template") != NULL ||
+                         strstr(own, "unroll") != NULL;
+    arena_release(mark);
+    return expands;
+}
+
+double portable_guess_seconds(const struct step *step)
+{
+    const struct device_tool *tool = find_tool(step->tool);
+    if (tool == NULL)
+        return -1;
+    double bytes = -tool->free_bytes;
+    struct stat status;
+    for (size_t i = 0; i < step->inputs.count; i++)
+        if (stat(step->inputs.items[i], &status) == 0)
+            bytes += (double)status.st_size;
+    const double seconds = bytes > 0 ? bytes / tool->bytes_per_second : 0;
+    for (size_t i = 0; seconds < EXPANDING_SECONDS && i < step->inputs.count; i++)
+        if (text_ends(step->inputs.items[i], ".ii") && may_expand(step->inputs.items[i]))
+            return EXPANDING_SECONDS;
+    return seconds;
+}
+
+static bool has_tuning_variable(const char *const *settings)
+{
+    for (; settings != NULL && *settings != NULL; settings++)
+        for (size_t i = 0; i < COUNT_OF(tuning_prefixes); i++)
+            if (text_starts(*settings, tuning_prefixes[i]))
+                return true;
+    return false;
+}
+
+/* cicc's line tables complete a relative name with the working folder. */
+static bool has_relative_line_marker(const char *path)
+{
+    struct arena_block *mark = arena_mark();
+    struct buffer text = {0};
+    bool found = !file_read(path, FILE_READ_LIMIT, &text) || strlen(text.data) != text.size;
+    for (const char *line = text.data; !found && line != NULL; line = strchr(line, '\n')) {
+        line += *line == '\n';
+        const char *name = *line == '#' ? line + strspn(line, "#line 0123456789") : "";
+        found = name[0] == '"' && name[1] != '/' && name[1] != '<';
+    }
+    arena_release(mark);
+    return found;
+}
+
+bool portable_is_self_contained(const struct step *step)
+{
+    if (has_tuning_variable((const char *const *)environ) || has_tuning_variable(step->env.items))
+        return false;
+    const bool is_ptxas = text_equal(step->tool, "ptxas");
+    const bool has_lines = !is_ptxas && strvec_contains(&step->argv, "-generate-line-info");
+    for (size_t i = 0; i < step->inputs.count; i++) {
+        const char *input = step->inputs.items[i];
+        /* ptxas puts the size and time of each source that the PTX names into the cubin. */
+        if (is_ptxas ? file_contains(input, ".file") : has_lines && has_relative_line_marker(input))
+            return false;
+    }
+    return true;
+}
+
+/* Before CUDA 13, a module id that falls back on the process id also holds the source's time. */
+bool portable_has_faithful_outputs(const struct step *step)
+{
+    for (size_t i = 0; step->fixed_pid != 0 && i < step->output_count; i++)
+        if (file_contains(step->outputs[i].path, text_format("_%u", step->fixed_pid)))
+            return false;
+    return true;
+}
+
+static struct portable_tool tool_at(const char *name, const char *program, const char *libraries)
+{
+    struct portable_tool tool = {.files = STRVEC(program)};
+    if (text_equal(name, "cicc") && libraries != NULL &&
+        file_exists(path_join(libraries, LIBDEVICE))) {
+        strvec_push(&tool.files, path_join(libraries, LIBDEVICE));
+        strvec_push(&tool.env, text_format(LIBDEVICE_VARIABLE "=%s", libraries));
+    }
+    return tool;
+}
+
+struct portable_tool portable_tool_of(const struct step *step)
+{
+    return tool_at(step->tool, step->argv.items[0],
+                   process_variable(&step->env, LIBDEVICE_VARIABLE));
+}
+
+const char *portable_toolkit_of(const struct step *step)
+{
+    return path_folder(path_folder(step->argv.items[0]));
+}
+
+struct strvec portable_usual_toolkits(void)
+{
+    struct strvec toolkits = {0};
+    const struct strvec folders = path_list(getenv("PATH"));
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *ptxas = path_real(path_join(folders.items[i], "ptxas"));
+        if (ptxas != NULL && *folders.items[i] == '/')
+            strvec_push_unique(&toolkits, path_folder(path_folder(ptxas)));
+    }
+    glob_t found = {0};
+    if (glob("{/usr/local/cuda*,/opt/cuda*,/usr/lib/nvidia-cuda-toolkit}", GLOB_BRACE, NULL,
+             &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            strvec_push_unique(&toolkits, text_format("%s", found.gl_pathv[i]));
+    globfree(&found);
+    return toolkits;
+}
+
+struct portable_tool portable_tool_in(const char *toolkit, const char *name)
+{
+    const struct device_tool *tool = find_tool(name);
+    const struct strvec places = strvec_split(tool == NULL ? "" : tool->places, " ");
+    for (size_t i = 0; i < places.count; i++) {
+        const char *program = path_real(text_format("%s/%s/%s", toolkit, places.items[i], name));
+        if (program != NULL && file_is_executable(program))
+            return tool_at(name, program,
+                           path_join(path_folder(path_folder(program)), "libdevice"));
+    }
+    return (struct portable_tool){0};
+}
