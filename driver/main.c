@@ -13,7 +13,7 @@
 /* A source, an object or a library has a suffix, or else is no program. */
 static bool names_compiler(const char *word)
 {
-    const char *program = path_find_program(word, getenv("PATH"));
+    const char *program = file_find_program(word, getenv("PATH"));
     if (toolchain_for_program(word) != NULL && (program != NULL || !file_exists(word)))
         return true;
     return program != NULL && strchr(word, '/') != NULL && *path_suffix(word) == '\0';
@@ -41,34 +41,34 @@ static int exec_subcommand(const struct strvec *args)
     return EXIT_FAILURE;
 }
 
-static void configure(struct job *job, struct remote *remote)
+static void configure(struct call *call, struct remote *remote)
 {
-    const struct config *config = &job->config;
-    config_load(&job->config);
+    const struct config *config = &call->config;
+    config_load(&call->config);
     /* A launcher is told which compiler to use, as surely as by the backend setting. */
-    if (job->query.is_launcher && !config_is_set(config, "fallback"))
-        job->config.fallback = FALLBACK_FLAGS;
+    if (call->query.is_launcher && !config_is_set(config, "fallback"))
+        call->config.fallback = FALLBACK_FLAGS;
     *remote = config_remote(config);
     if (!config->disable) {
-        job->store = config_store(config);
-        job->store.remote = remote->url == NULL ? NULL : remote;
+        call->store = config_store(config);
+        call->store.remote = remote->url == NULL ? NULL : remote;
     }
-    job->query.backend = config->backend;
-    job->query.cuda_path = config->cuda_path;
-    job->query.cache_dir = config->dir;
+    call->query.backend = config->backend;
+    call->query.cuda_path = config->cuda_path;
+    call->query.cache_dir = config->dir;
 }
 
-static const char *understand(struct job *job)
+static const char *understand(struct call *call)
 {
-    struct request *request = &job->request;
-    if (job->query.compiler != NULL)
-        request->dialect = toolchain_for_program(job->query.compiler);
+    struct request *request = &call->request;
+    if (call->query.compiler != NULL)
+        request->dialect = toolchain_for_program(call->query.compiler);
     if (request->dialect == NULL)
         request->dialect = toolchain_for_arguments(&request->args);
-    request->dialect->parse(request, job->config.base_dir);
+    request->dialect->parse(request, call->config.base_dir);
     const char *error = request->error;
     if (error == NULL)
-        error = backend_choose(request, &job->query, &job->backend);
+        error = backend_choose(request, &call->query, &call->backend);
     return error != NULL ? error : request->error;
 }
 
@@ -76,14 +76,14 @@ int main(int argc, char **argv)
 {
     if (argc < 1)
         return EXIT_FAILURE;
-    struct job job = {.started = process_clock()};
-    struct strvec *args = &job.request.args;
+    struct call call = {.started = process_clock()};
+    struct strvec *args = &call.request.args;
     *args = strvec_from((const char *const *)argv + 1);
     if (toolchain_for_program(argv[0]) != NULL) {
-        job.query.compiler = path_base(argv[0]);
+        call.query.compiler = path_base(argv[0]);
     } else if (args->count > 0 && args->items[0][0] != '-' && names_compiler(args->items[0])) {
-        job.query.compiler = args->items[0];
-        job.query.is_launcher = true;
+        call.query.compiler = args->items[0];
+        call.query.is_launcher = true;
         strvec_remove(args, 0);
     } else if (args->count == 0 || names_subcommand(args)) {
         return exec_subcommand(args);
@@ -91,16 +91,16 @@ int main(int argc, char **argv)
 
     struct remote remote;
     process_catch_size_limit();
-    configure(&job, &remote);
-    const char *error = understand(&job);
+    configure(&call, &remote);
+    const char *error = understand(&call);
     if (error != NULL) {
         text_notify("%s", error);
         return EXIT_FAILURE;
     }
     /* The outer call does the caching, and has already complained of the settings. */
     if (getenv(BACKEND_CHAIN_VARIABLE) != NULL)
-        call_exec_compiler(&job);
-    for (size_t i = 0; i < job.config.problems.count; i++)
-        text_notify("warning: %s", job.config.problems.items[i]);
-    return call_perform(&job);
+        call_exec_compiler(&call);
+    for (size_t i = 0; i < call.config.problems.count; i++)
+        text_notify("warning: %s", call.config.problems.items[i]);
+    return call_perform(&call);
 }

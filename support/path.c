@@ -88,7 +88,7 @@ struct strvec path_list(const char *list)
     return folders;
 }
 
-const char *path_find_program(const char *name, const char *list)
+const char *file_find_program(const char *name, const char *list)
 {
     if (strchr(name, '/') != NULL)
         return file_is_executable(name) ? name : NULL;

@@ -97,7 +97,7 @@ const char *backend_prepare(const struct request *request, const struct backend_
     *backend = (struct backend){
         .toolchain = backend->toolchain, .path = backend->path, .cache_dir = query->cache_dir};
     if (request->dialect == backend->toolchain)
-        return backend->toolchain->equip(request, query, backend);
+        return backend->toolchain->pair_with_toolkit(request, query, backend);
 
     struct intent *intent = arena_alloc(sizeof *intent);
     request->dialect->describe(request, intent);
@@ -105,7 +105,7 @@ const char *backend_prepare(const struct request *request, const struct backend_
         intent_state(intent, "output=/dev/stdout", NULL, "-o -");
     backend->intent = intent;
     strvec_push(&backend->key_words, text_format("from %s", request->dialect->name));
-    const char *problem = backend->toolchain->equip(request, query, backend);
+    const char *problem = backend->toolchain->pair_with_toolkit(request, query, backend);
     return problem != NULL ? problem : translation_check(request, backend, intent);
 }
 

@@ -59,7 +59,7 @@ static bool match_spelling(const struct role_spelling *row, const struct argumen
         (argument->option == NULL || !text_equal(argument->option->long_name, name)))
         return false;
     sorted->role = row->role;
-    sorted->residue = row->residue;
+    sorted->implied_flag = row->implied_flag;
     sorted->name = name;
     if (sorted->values.count == 0 && argument->words.count > 1)
         sorted->values = STRVEC(argument->words.items[1]);

@@ -59,7 +59,7 @@ static off_t bucket_of(struct digest identity)
 }
 
 /* When it is not there, `place` is where to put it. */
-static bool recall(int table, struct digest identity, struct digest *digest, off_t *place)
+static bool look_up(int table, struct digest identity, struct digest *digest, off_t *place)
 {
     struct slot bucket[BUCKET_SLOTS] = {0};
     size_t chosen = identity.bytes[sizeof identity - 1] % BUCKET_SLOTS;
@@ -92,17 +92,17 @@ bool digests_of_file(const struct store *store, const char *path, const struct s
 {
     if (!S_ISREG(status->st_mode))
         return false;
-    if (status->st_size < REMEMBERED_FILE_SIZE || !observation_is_settled(status))
+    if (status->st_size < REMEMBERED_FILE_SIZE || !ctime_is_settled(status))
         return hash_file(path, digest);
 
     const struct digest identity = identity_of(path, status);
     const int table = table_of(store);
     off_t place = 0;
-    if (recall(table, identity, digest, &place))
+    if (look_up(table, identity, digest, &place))
         return true;
     /* The jobs of a cold build wait for the one that reads a tool. */
     const int lock = status->st_size < LARGE_FILE_SIZE ? -1 : store_lock(store, identity);
-    const bool is_known = (lock >= 0 && recall(table, identity, digest, &place)) ||
+    const bool is_known = (lock >= 0 && look_up(table, identity, digest, &place)) ||
                           hash_and_remember(table, place, path, identity, digest);
     if (lock >= 0)
         close(lock);

@@ -20,7 +20,7 @@ static const double coarse_stamp_seconds = 2;
 /* The answer for what does not exist. */
 static const struct digest nothing;
 
-bool observation_changed_since(const struct stat *status, double moment)
+bool ctime_is_after(const struct stat *status, double moment)
 {
     const long fraction = status->st_ctim.tv_nsec;
     return (double)status->st_ctim.tv_sec +
@@ -28,9 +28,9 @@ bool observation_changed_since(const struct stat *status, double moment)
            moment;
 }
 
-bool observation_is_settled(const struct stat *status)
+bool ctime_is_settled(const struct stat *status)
 {
-    return !observation_changed_since(status, process_clock() - tick_seconds);
+    return !ctime_is_after(status, process_clock() - tick_seconds);
 }
 
 static struct digest text_answer(const char *text)
@@ -51,7 +51,7 @@ static struct digest real_path_answer(const char *name)
 }
 
 /* For each file, the first that has its inode and the first that has its mtime. */
-static struct digest twins_answer(const char *names)
+static struct digest duplicates_answer(const char *names)
 {
     const struct strvec paths = strvec_split(names, "\n");
     struct stat *files = arena_alloc(paths.count * sizeof *files);
@@ -72,7 +72,7 @@ static struct digest twins_answer(const char *names)
 }
 
 /* `known` is the status of the file named, or NULL. */
-static bool ask(const struct world *world, const struct observation *question,
+static bool ask(const struct observation_context *context, const struct observation *question,
                 const struct stat *known, struct digest *answer)
 {
     const char *name = question->name;
@@ -80,7 +80,7 @@ static bool ask(const struct world *world, const struct observation *question,
     struct strvec names = {0};
     switch (question->kind) {
     case OBSERVED_CONTENTS:
-        return known != NULL && digests_of_file(world->store, name, known, answer);
+        return known != NULL && digests_of_file(context->store, name, known, answer);
     case OBSERVED_TYPE:
         *answer = stat(name, &status) != 0 ? nothing
                                            : hash_text(S_ISDIR(status.st_mode) ? "folder" : "file");
@@ -102,18 +102,18 @@ static bool ask(const struct world *world, const struct observation *question,
         return real_paths_first_unplain(name) == NULL;
     case OBSERVED_PROGRAM: {
         /* /bin and /usr/bin are often one folder, and come in either order. */
-        const char *found = path_find_program(name, getenv("PATH"));
+        const char *found = file_find_program(name, getenv("PATH"));
         *answer = text_answer(found == NULL ? NULL : path_real(path_folder(found)));
         return true;
     }
     case OBSERVED_VARIABLE:
         *answer = text_answer(getenv(name));
         return true;
-    case OBSERVED_TWINS:
-        *answer = twins_answer(name);
+    case OBSERVED_DUPLICATES:
+        *answer = duplicates_answer(name);
         return true;
     case OBSERVED_FACT:
-        *answer = text_answer(world->fact(world, name));
+        *answer = text_answer(context->fact(context, name));
         return !hash_equal(*answer, nothing);
     default:
         return false;
@@ -126,7 +126,7 @@ static bool is_absence(const struct observation *observation)
 }
 
 /* The file whose signature vouches for an observation, as a prefix of its name. */
-struct witness {
+struct stat_target {
     const char *name;
     size_t length;
     size_t folder_length; /* with the slash */
@@ -138,20 +138,20 @@ static size_t folder_length_of(const char *name, size_t length)
     return slash == NULL ? 0 : (size_t)(slash - name) + 1;
 }
 
-static struct witness witness_of(const struct observation *observation)
+static struct stat_target stat_target_of(const struct observation *observation)
 {
     const char *name = observation->name;
     size_t length = observation->kind == OBSERVED_PLAIN_NAMES ? strcspn(name, "\n") : strlen(name);
     if (is_absence(observation)) {
         length = folder_length_of(name, length);
         if (length == 0)
-            return (struct witness){".", 1, 0};
+            return (struct stat_target){".", 1, 0};
         length -= length > 1;
     }
-    return (struct witness){name, length, folder_length_of(name, length)};
+    return (struct stat_target){name, length, folder_length_of(name, length)};
 }
 
-static bool has_witness(const struct observation *observation)
+static bool has_stat_target(const struct observation *observation)
 {
     return observation->kind <= OBSERVED_LISTING || observation->kind == OBSERVED_PLAIN_NAMES;
 }
@@ -174,23 +174,24 @@ static void close_folder(struct last_stat *last)
     last->has_folder = false;
 }
 
-static void stat_witness(struct last_stat *last, const struct observation *observation)
+static void stat_for(struct last_stat *last, const struct observation *observation)
 {
-    const struct witness witness = witness_of(observation);
-    if (last->name.size == witness.length &&
-        memcmp(buffer_text(&last->name), witness.name, witness.length) == 0)
+    const struct stat_target stat_target = stat_target_of(observation);
+    if (last->name.size == stat_target.length &&
+        memcmp(buffer_text(&last->name), stat_target.name, stat_target.length) == 0)
         return;
-    if (witness.folder_length == 0 || witness.folder_length == witness.length ||
-        witness.folder_length != last->folder_length ||
-        memcmp(buffer_text(&last->name), witness.name, witness.folder_length) != 0) {
+    if (stat_target.folder_length == 0 || stat_target.folder_length == stat_target.length ||
+        stat_target.folder_length != last->folder_length ||
+        memcmp(buffer_text(&last->name), stat_target.name, stat_target.folder_length) != 0) {
         close_folder(last);
     } else if (!last->has_folder) {
-        last->folder = open(text_slice(witness.name, witness.folder_length), O_PATH | O_CLOEXEC);
+        last->folder =
+            open(text_slice(stat_target.name, stat_target.folder_length), O_PATH | O_CLOEXEC);
         last->has_folder = last->folder >= 0;
     }
     last->name.size = 0;
-    buffer_append(&last->name, witness.name, witness.length);
-    last->folder_length = witness.folder_length;
+    buffer_append(&last->name, stat_target.name, stat_target.length);
+    last->folder_length = stat_target.folder_length;
     const int failed =
         last->has_folder
             ? fstatat(last->folder, last->name.data + last->folder_length, &last->status, 0)
@@ -209,7 +210,7 @@ static uint64_t trusted_signature(const struct last_stat *last,
 {
     struct stat link;
     /* A dangling link comes alive with no change to its folder. */
-    if (last->signature == 0 || !observation_is_settled(&last->status) ||
+    if (last->signature == 0 || !ctime_is_settled(&last->status) ||
         (is_absence(observation) && lstat(observation->name, &link) == 0))
         return 0;
     return last->signature;
@@ -221,16 +222,16 @@ static void add(struct observations *list, const struct observation *observation
     list->items[list->count++] = *observation;
 }
 
-bool observations_take(struct observations *list, const struct world *world,
+bool observations_take(struct observations *list, const struct observation_context *context,
                        enum observation_kind kind, const char *name)
 {
     struct observation observation = {.kind = kind, .name = name, .answer = {{1}}};
     struct last_stat last = {0};
-    if (has_witness(&observation)) {
-        stat_witness(&last, &observation);
+    if (has_stat_target(&observation)) {
+        stat_for(&last, &observation);
         observation.signature = trusted_signature(&last, &observation);
     }
-    if (!ask(world, &observation, status_of(&last), &observation.answer))
+    if (!ask(context, &observation, status_of(&last), &observation.answer))
         return false;
     if (is_absence(&observation))
         observation.signature = 0;
@@ -250,14 +251,14 @@ bool observations_take_absences(struct observations *list, const struct strvec *
         /* A missing folder stands for all that was sought in it. */
         if (missing != NULL && path_is_within(observation.name, missing))
             continue;
-        for (stat_witness(&last, &observation);
+        for (stat_for(&last, &observation);
              last.signature == 0 && !text_equal(last.name.data, observation.name);
-             stat_witness(&last, &observation))
+             stat_for(&last, &observation))
             missing = observation.name = path_folder(observation.name);
         struct stat link;
         if (lstat(observation.name, &link) == 0)
             all_absent = !file_exists(observation.name);
-        else if (observation_is_settled(&last.status))
+        else if (ctime_is_settled(&last.status))
             observation.signature = last.signature;
         add(list, &observation);
     }
@@ -284,9 +285,9 @@ static int compare_questions(const void *left_item, const void *right_item)
 {
     const struct observation *left = left_item;
     const struct observation *right = right_item;
-    const struct witness first = witness_of(left);
-    const struct witness second = witness_of(right);
-    int order = has_witness(left) - has_witness(right);
+    const struct stat_target first = stat_target_of(left);
+    const struct stat_target second = stat_target_of(right);
+    int order = has_stat_target(left) - has_stat_target(right);
     if (order == 0)
         order = compare_spans(first.name, first.folder_length, second.name, second.folder_length);
     if (order == 0)
@@ -296,7 +297,7 @@ static int compare_questions(const void *left_item, const void *right_item)
     return order != 0 ? order : strcmp(left->name, right->name);
 }
 
-bool observations_settle(struct observations *list)
+bool observations_sort_unique(struct observations *list)
 {
     if (list->count == 0)
         return true;
@@ -314,19 +315,19 @@ bool observations_settle(struct observations *list)
     return agree;
 }
 
-static bool holds(struct observation *observation, const struct world *world,
+static bool holds(struct observation *observation, const struct observation_context *context,
                   struct last_stat *last, uint64_t *cost)
 {
     /* What one more look at the file system is worth, in bytes hashed. */
     static const uint64_t question_cost = 2048;
     struct digest answer;
-    if (!has_witness(observation))
-        return ask(world, observation, NULL, &answer) && hash_equal(answer, observation->answer);
-    stat_witness(last, observation);
+    if (!has_stat_target(observation))
+        return ask(context, observation, NULL, &answer) && hash_equal(answer, observation->answer);
+    stat_for(last, observation);
     if (observation->signature != 0 && observation->signature == last->signature)
         return true;
     const uint64_t signature = trusted_signature(last, observation);
-    if (!ask(world, observation, status_of(last), &answer) ||
+    if (!ask(context, observation, status_of(last), &answer) ||
         !hash_equal(answer, observation->answer))
         return false;
     observation->signature = signature;
@@ -336,12 +337,13 @@ static bool holds(struct observation *observation, const struct world *world,
     return true;
 }
 
-const struct observation *observations_check(struct observations *list, const struct world *world,
+const struct observation *observations_check(struct observations *list,
+                                             const struct observation_context *context,
                                              uint64_t *cost)
 {
     struct last_stat last = {0};
     size_t held = 0;
-    while (held < list->count && holds(&list->items[held], world, &last, cost))
+    while (held < list->count && holds(&list->items[held], context, &last, cost))
         held++;
     close_folder(&last);
     return held == list->count ? NULL : &list->items[held];
@@ -364,7 +366,7 @@ const char *observation_describe_change(const struct observation *observation)
         path = path == NULL ? text_slice(name, strcspn(name, "\n")) : path;
         return text_format(file_exists(path) ? "%s leads to another file" : "%s is gone", path);
     }
-    case OBSERVED_TWINS:
+    case OBSERVED_DUPLICATES:
         return text_format("#pragma once may see %s differently",
                            text_replace(name, "\n", " and "));
     case OBSERVED_FACT:

@@ -31,7 +31,8 @@ static bool follows_from_folder(const char *path)
 }
 
 /* Each entry is a folder and a name, a line each. */
-static bool take_names(struct observations *list, const struct world *world, struct strvec *entries)
+static bool take_names(struct observations *list, const struct observation_context *context,
+                       struct strvec *entries)
 {
     strvec_sort(entries);
     for (size_t i = 0; i < entries->count;) {
@@ -44,13 +45,13 @@ static bool take_names(struct observations *list, const struct world *world, str
         buffer_append_text(&name, folder);
         for (; i < entries->count && text_starts(entries->items[i], prefix); i++)
             buffer_append_text(&name, entries->items[i] + length);
-        if (!observations_take(list, world, OBSERVED_PLAIN_NAMES, name.data))
+        if (!observations_take(list, context, OBSERVED_PLAIN_NAMES, name.data))
             return false;
     }
     return true;
 }
 
-bool real_paths_take(struct observations *list, const struct world *world,
+bool real_paths_take(struct observations *list, const struct observation_context *context,
                      const struct strvec *paths)
 {
     struct strset seen = {0};
@@ -59,11 +60,11 @@ bool real_paths_take(struct observations *list, const struct world *world,
         for (const char *path = paths->items[i]; strset_add(&seen, path);
              path = path_folder(path)) {
             if (!follows_from_folder(path)) {
-                (void)observations_take(list, world, OBSERVED_REAL_PATH, path);
+                (void)observations_take(list, context, OBSERVED_REAL_PATH, path);
                 break;
             }
             strvec_push(&entries, text_format("%s\n%s", path_folder(path), path_base(path)));
         }
     }
-    return take_names(list, world, &entries);
+    return take_names(list, context, &entries);
 }

@@ -122,17 +122,17 @@ static bool result_decode(const struct buffer *record, struct result *result)
     return !reader.failed;
 }
 
-static bool get_from(const struct world *world, bool remote, struct digest key,
+static bool get_from(const struct observation_context *context, bool remote, struct digest key,
                      const struct strvec *files, struct result *result)
 {
-    const struct store *store = world->store;
+    const struct store *store = context->store;
     const struct manifest manifest = manifest_load(store, remote, key);
     for (size_t i = 0; i < manifest.count; i++) {
         struct candidate *candidate = &manifest.items[i];
         struct buffer record = {0};
         uint64_t cost = 0;
         const struct observation *broken =
-            observations_check(&candidate->observations, world, &cost);
+            observations_check(&candidate->observations, context, &cost);
         if (broken != NULL && i == 0 && result->change == NULL)
             result->change = observation_describe_change(broken);
         if (broken != NULL || !fetch(store, remote, candidate->entry, &record, files) ||
@@ -149,12 +149,12 @@ static bool get_from(const struct world *world, bool remote, struct digest key,
     return false;
 }
 
-bool results_get(const struct world *world, struct digest key, const struct strvec *files,
-                 struct result *result)
+bool results_get(const struct observation_context *context, struct digest key,
+                 const struct strvec *files, struct result *result)
 {
     *result = (struct result){0};
-    return get_from(world, false, key, files, result) ||
-           (world->store->remote != NULL && get_from(world, true, key, files, result));
+    return get_from(context, false, key, files, result) ||
+           (context->store->remote != NULL && get_from(context, true, key, files, result));
 }
 
 static void upload(const struct store *store, struct digest key, const struct candidate *newest)

@@ -87,7 +87,7 @@ static const char *pack_entry(struct archive *archive, const char *parent, const
     return is_folder ? NULL : pack_contents(archive, path);
 }
 
-/* Breadth first, so that a listing finds the manifest without reading the sources. */
+/* Breadth first, so that a listing finds the metadata without reading the sources. */
 static const char *pack_tree(const char *folder, int fd)
 {
     struct archive *archive = archive_write_new();
@@ -206,13 +206,13 @@ const char *bundle_unpack(const char *path, const char *folder)
     return reader.problem;
 }
 
-static const char *read_packed_manifest(const char *path, struct buffer *text)
+static const char *read_packed_metadata(const char *path, struct buffer *text)
 {
     struct reader reader = open_reader(path);
     bool found = false;
     while (!found && next_entry(&reader))
-        found = text_equal(reader.name, BUNDLE_MANIFEST);
-    if (found && (uint64_t)archive_entry_size(reader.entry) > BUNDLE_MAX_MANIFEST_SIZE) {
+        found = text_equal(reader.name, BUNDLE_METADATA);
+    if (found && (uint64_t)archive_entry_size(reader.entry) > BUNDLE_MAX_METADATA_SIZE) {
         reader.problem = "its manifest is too large";
     } else if (found) {
         text->size = (size_t)archive_entry_size(reader.entry);
@@ -220,30 +220,30 @@ static const char *read_packed_manifest(const char *path, struct buffer *text)
         if (archive_read_data(reader.archive, text->data, text->size) != (la_ssize_t)text->size)
             reader.problem = archive_problem(reader.archive);
     } else if (reader.problem == NULL) {
-        reader.problem = "not a bundle: it has no " BUNDLE_MANIFEST;
+        reader.problem = "not a bundle: it has no " BUNDLE_METADATA;
     }
     archive_read_free(reader.archive);
     return reader.problem;
 }
 
-const char *bundle_read_manifest(const char *path, json_t **manifest)
+const char *bundle_read_metadata(const char *path, json_t **metadata)
 {
     struct buffer text = {0};
     const char *problem = NULL;
     if (!file_is_folder(path))
-        problem = read_packed_manifest(path, &text);
-    else if (!file_read(path_join(path, BUNDLE_MANIFEST), BUNDLE_MAX_MANIFEST_SIZE, &text))
-        problem = text_format("not a bundle: " BUNDLE_MANIFEST ": %s", strerror(errno));
+        problem = read_packed_metadata(path, &text);
+    else if (!file_read(path_join(path, BUNDLE_METADATA), BUNDLE_MAX_METADATA_SIZE, &text))
+        problem = text_format("not a bundle: " BUNDLE_METADATA ": %s", strerror(errno));
     if (problem != NULL)
         return problem;
 
     json_error_t error;
     json_t *parsed = json_loadb(buffer_text(&text), text.size, 0, &error);
     if (parsed == NULL)
-        return text_format(BUNDLE_MANIFEST ":%d: %s", error.line, error.text);
+        return text_format(BUNDLE_METADATA ":%d: %s", error.line, error.text);
     const json_int_t format = json_integer_value(json_object_get(parsed, "format"));
     if (format >= 1 && format <= BUNDLE_FORMAT) {
-        *manifest = parsed;
+        *metadata = parsed;
         return NULL;
     }
     json_decref(parsed);
@@ -252,20 +252,20 @@ const char *bundle_read_manifest(const char *path, json_t **manifest)
                                     (long long)format, BUNDLE_FORMAT);
 }
 
-static const json_t *member(const json_t *manifest, const char *section, const char *key)
+static const json_t *member(const json_t *metadata, const char *section, const char *key)
 {
-    return json_object_get(section == NULL ? manifest : json_object_get(manifest, section), key);
+    return json_object_get(section == NULL ? metadata : json_object_get(metadata, section), key);
 }
 
-const char *bundle_text(const json_t *manifest, const char *section, const char *key)
+const char *bundle_text(const json_t *metadata, const char *section, const char *key)
 {
-    const char *text = json_string_value(member(manifest, section, key));
+    const char *text = json_string_value(member(metadata, section, key));
     return text == NULL ? NULL : text_format("%s", text);
 }
 
-struct strvec bundle_texts(const json_t *manifest, const char *section, const char *key)
+struct strvec bundle_texts(const json_t *metadata, const char *section, const char *key)
 {
-    const json_t *list = member(manifest, section, key);
+    const json_t *list = member(metadata, section, key);
     struct strvec texts = {0};
     for (size_t i = 0; i < json_array_size(list); i++)
         if (json_is_string(json_array_get(list, i)))

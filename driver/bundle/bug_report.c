@@ -47,7 +47,7 @@ static void put_failure(struct buffer *report, const struct incident *incident)
 static void put_reproduction(struct buffer *report, const struct incident *incident)
 {
     const struct draft *draft = &incident->draft;
-    const struct replay_route *route =
+    const struct replay_recipe *recipe =
         draft->preprocessed_is_exact ? &draft->preprocessed : &draft->sources;
     buffer_append_text(report, "## To reproduce\n\n"
                                "Unpack the bundle and run the script in it, naming the compiler "
@@ -56,7 +56,7 @@ static void put_reproduction(struct buffer *report, const struct incident *incid
                                "With a compiler named, that comes to:\n\n");
     put_block(report,
               text_format("compiler=%s\ncd %s\n%s", text_shell_quote(path_base(incident->compiler)),
-                          text_shell_quote(route->folder), strvec_join(&route->commands, "\n")));
+                          text_shell_quote(recipe->folder), strvec_join(&recipe->commands, "\n")));
     if (draft->notes.count > 0) {
         buffer_append_text(report, "Note:\n\n");
         put_block(report, strvec_join(&draft->notes, "\n"));

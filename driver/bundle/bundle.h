@@ -14,12 +14,12 @@
 const char *bundle_pack(const char *folder, const char *destination, uint64_t max_size);
 /* Unpacks the contents of the top folder into the empty `folder`, and writes nowhere else. */
 const char *bundle_unpack(const char *path, const char *folder);
-/* Reads a bundle, or a folder that holds an unpacked one. The caller releases the manifest. */
-const char *bundle_read_manifest(const char *path, json_t **manifest);
+/* Reads a bundle, or a folder that holds an unpacked one. The caller releases the metadata. */
+const char *bundle_read_metadata(const char *path, json_t **metadata);
 
-/* A manifest's text under `section` (NULL for the top level), or NULL. */
-const char *bundle_text(const json_t *manifest, const char *section, const char *key);
-struct strvec bundle_texts(const json_t *manifest, const char *section, const char *key);
+/* The metadata's text under `section` (NULL for the top level), or NULL. */
+const char *bundle_text(const json_t *metadata, const char *section, const char *key);
+struct strvec bundle_texts(const json_t *metadata, const char *section, const char *key);
 
 struct bundle_file {
     const char *path;

@@ -26,14 +26,14 @@ struct strvec draft_respell(const struct sorted_argument *argument, const struct
     return words;
 }
 
-static void sort_arguments(struct sorted_call *call)
+static void sort_arguments(struct command_line *line)
 {
-    const struct reproducer_dialect *dialect = reproducer_for(call->request.dialect->name);
-    call->count = call->request.arguments.count;
-    call->arguments = arena_alloc((call->count + 1) * sizeof *call->arguments);
-    for (size_t i = 0; i < call->count; i++) {
-        struct sorted_argument *argument = &call->arguments[i];
-        *argument = reproducer_sort(dialect, &call->request.arguments.items[i]);
+    const struct reproducer_dialect *dialect = reproducer_for(line->request.dialect->name);
+    line->count = line->request.arguments.count;
+    line->arguments = arena_alloc((line->count + 1) * sizeof *line->arguments);
+    for (size_t i = 0; i < line->count; i++) {
+        struct sorted_argument *argument = &line->arguments[i];
+        *argument = reproducer_sort(dialect, &line->request.arguments.items[i]);
         if (argument->role == ROLE_INSTALLATION && argument->values.count == 1 &&
             file_exists(argument->values.items[0])) {
             const struct strvec absolute = STRVEC(path_join(path_cwd(), argument->values.items[0]));
@@ -68,27 +68,27 @@ static const struct step *find_compile(struct plan *commands, const struct step 
     return NULL;
 }
 
-void draft_sort_calls(struct incident *incident, const struct run *run)
+void draft_read_command_lines(struct incident *incident, const struct run *run)
 {
     const struct toolchain *toolchain = run->backend.toolchain;
-    const struct request *request = &run->job->request;
+    const struct request *request = &run->call->request;
     struct draft *draft = &incident->draft;
-    struct sorted_call *call = &draft->call;
+    struct command_line *line = &draft->translated;
     draft->given.request = *request;
     sort_arguments(&draft->given);
 
-    if (!toolchain->plain_command(request, &run->backend, &call->argv, &call->env)) {
-        draft->translation = (struct plan){.folder = ".", .identity = ""};
+    if (!toolchain->plain_command(request, &run->backend, &line->argv, &line->env)) {
+        draft->translation = (struct plan){.folder = ".", .call_id = ""};
         translation_render(request, &run->backend, &draft->translation);
         const struct step *compile =
             find_compile(&draft->translation, &incident->step, run->backend.path);
         if (compile == NULL)
             return;
-        call->argv = compile->argv;
-        call->env = compile->env;
+        line->argv = compile->argv;
+        line->env = compile->env;
     }
-    call->request = (struct request){.dialect = toolchain, .args = strvec_copy(&call->argv)};
-    strvec_remove(&call->request.args, 0);
-    toolchain->parse(&call->request, NULL);
-    sort_arguments(call);
+    line->request = (struct request){.dialect = toolchain, .args = strvec_copy(&line->argv)};
+    strvec_remove(&line->request.args, 0);
+    toolchain->parse(&line->request, NULL);
+    sort_arguments(line);
 }

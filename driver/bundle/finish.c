@@ -31,22 +31,22 @@ static const char *name_part(const char *text)
 /* The same failure on the same input has one name, wherever the files lie and the output goes. */
 static const char *bundle_name(const struct incident *incident)
 {
-    const struct sorted_call *call = &incident->draft.given;
+    const struct command_line *line = &incident->draft.given;
     struct buffer key = {0};
     wire_put_text(&key, incident->version_text);
-    wire_put_text(&key, incident->job->config.cuda_path);
+    wire_put_text(&key, incident->call->config.cuda_path);
     wire_put_text(&key, incident->step.tool);
     wire_put_text(&key, incident->fault.signature);
     wire_put_bytes(&key, incident->draft.fingerprint.data, incident->draft.fingerprint.size);
-    for (size_t i = 0; i < call->count; i++) {
-        const enum argument_role role = call->arguments[i].role;
+    for (size_t i = 0; i < line->count; i++) {
+        const enum argument_role role = line->arguments[i].role;
         if (role == ROLE_KEPT || role == ROLE_TARGET || role == ROLE_PREPROCESSOR ||
             role == ROLE_INSTALLATION)
-            wire_put_texts(&key, &call->arguments[i].words);
+            wire_put_texts(&key, &line->arguments[i].words);
     }
     const char *source = incident->step.source;
     if (source == NULL)
-        source = call->request.sources.count > 0 ? call->request.sources.items[0] : "link";
+        source = line->request.sources.count > 0 ? line->request.sources.items[0] : "link";
     return text_format("%s-%s-%.*s", name_part(path_with_suffix(path_base(source), "")),
                        name_part(incident->step.tool), BUNDLE_KEY_DIGITS,
                        hash_hex(hash_buffer(&key)));
@@ -62,7 +62,8 @@ static const char *translated_commands(const struct draft *draft)
     struct strvec lines = {0};
     for (size_t i = 0; i < draft->translation.count; i++)
         strvec_push(&lines, strvec_shell_quote(&draft->translation.steps[i].argv));
-    return lines.count > 0 ? strvec_join(&lines, "\n") : strvec_shell_quote(&draft->call.argv);
+    return lines.count > 0 ? strvec_join(&lines, "\n")
+                           : strvec_shell_quote(&draft->translated.argv);
 }
 
 static void write_documents(struct incident *incident)
@@ -77,7 +78,7 @@ static void write_documents(struct incident *incident)
     write_text(draft, "commands.txt",
                text_format("In %s\n\nAs given:\ncudacc %s\n\nFor the compiler:\n%s\n\n"
                            "The step that failed:\n%s\n",
-                           path_cwd(), strvec_shell_quote(&incident->job->request.args),
+                           path_cwd(), strvec_shell_quote(&incident->call->request.args),
                            translated_commands(draft), strvec_shell_quote(&incident->step.argv)));
     write_text(draft, BUNDLE_REPORT, report_for(incident));
     write_text(draft, BUNDLE_SCRIPT, script_for(incident));
@@ -85,31 +86,31 @@ static void write_documents(struct incident *incident)
 }
 
 /* In a cache that a group shares, every member must be able to add a bundle. */
-static bool make_bundle_folder(const struct job *job)
+static bool make_bundle_folder(const struct call *call)
 {
-    const char *folder = job->config.bundle_dir;
-    if (job->config.group_shared && job->store.dir != NULL &&
-        text_equal(path_folder(folder), job->store.dir))
-        return store_folder(&job->store, path_base(folder)) != NULL;
+    const char *folder = call->config.bundle_dir;
+    if (call->config.group_shared && call->store.dir != NULL &&
+        text_equal(path_folder(folder), call->store.dir))
+        return store_folder(&call->store, path_base(folder)) != NULL;
     return file_make_folders(folder, 0700);
 }
 
 static const char *pack(const struct incident *incident, const char *name, const char *destination)
 {
-    const struct job *job = incident->job;
+    const struct call *call = incident->call;
     const char *scratch = path_folder(incident->draft.folder);
     const char *folder = path_join(scratch, name);
-    const struct buffer manifest = manifest_for(incident, name);
-    const struct process_options options = {.input_path = path_join(scratch, "manifest")};
-    if (!make_bundle_folder(job))
-        return text_format("%s: %s", job->config.bundle_dir, strerror(errno));
+    const struct buffer metadata = metadata_for(incident, name);
+    const struct process_options options = {.input_path = path_join(scratch, "metadata")};
+    if (!make_bundle_folder(call))
+        return text_format("%s: %s", call->config.bundle_dir, strerror(errno));
     if (rename(incident->draft.folder, folder) != 0 ||
-        !file_write(options.input_path, manifest.data, manifest.size))
+        !file_write(options.input_path, metadata.data, metadata.size))
         return text_format("%s: %s", scratch, strerror(errno));
 
     const struct strvec argv =
         STRVEC(path_installed(HELPER), folder, destination,
-               text_format("%llu", (unsigned long long)job->config.bundle_max_size));
+               text_format("%llu", (unsigned long long)call->config.bundle_max_size));
     struct buffer cause = {0};
     const struct process_exit exit = process_run(&argv, &options, &cause, &cause);
     if (process_succeeded(exit))
@@ -129,7 +130,7 @@ const char *bundle_finish(struct incident *incident)
         write_documents(incident);
     if (draft->problem == NULL) {
         const char *name = bundle_name(incident);
-        destination = text_format("%s/%s" BUNDLE_SUFFIX, incident->job->config.bundle_dir, name);
+        destination = text_format("%s/%s" BUNDLE_SUFFIX, incident->call->config.bundle_dir, name);
         draft->problem = pack(incident, name, destination);
     }
     return draft->problem == NULL ? text_format("bundle, which contains source: %s", destination)

@@ -42,16 +42,16 @@ void draft_copy(struct draft *draft, const char *source, const char *name)
         note_failure(draft, name);
 }
 
-const char *draft_best_route(const struct draft *draft, bool other_compiler)
+const char *draft_best_start(const struct draft *draft, bool other_compiler)
 {
     if (!other_compiler && draft->step.folder != NULL)
         return BUNDLE_FROM_STEP;
     return draft->preprocessed_is_exact ? BUNDLE_FROM_PREPROCESSED : BUNDLE_FROM_SOURCES;
 }
 
-void route_add(struct replay_route *route, const char *program, const struct strvec *args)
+void recipe_add(struct replay_recipe *recipe, const char *program, const struct strvec *args)
 {
-    strvec_push(&route->commands,
+    strvec_push(&recipe->commands,
                 text_format("%s %s", program == NULL ? "\"$compiler\"" : text_shell_quote(program),
                             strvec_shell_quote(args)));
 }
@@ -75,7 +75,7 @@ static void gather_step(struct incident *incident, const struct run *run)
         const char *inner = text_after(step->outputs[i].path, text_format("%s/", plan_folder));
         self_contained = inner != NULL && make_room(draft, path_join(BUNDLE_FROM_STEP, inner));
     }
-    const char *tool = path_find_program(step->argv.items[0], process_variable(&step->env, "PATH"));
+    const char *tool = file_find_program(step->argv.items[0], process_variable(&step->env, "PATH"));
     if (!self_contained || tool == NULL)
         return;
 
@@ -83,20 +83,20 @@ static void gather_step(struct incident *incident, const struct run *run)
     struct strvec args = {0};
     for (size_t i = 1; i < step->argv.count; i++)
         strvec_push(&args, text_replace(step->argv.items[i], plan_folder, "."));
-    route_add(&draft->step, path_join(path_cwd(), tool), &args);
+    recipe_add(&draft->step, path_join(path_cwd(), tool), &args);
     for (size_t i = 0; i < step->env.count; i++)
         if (reproducer_is_step_variable(step->env.items[i]))
             strvec_push(&draft->step.env, step->env.items[i]);
 }
 
 /* The call's flags for one source and one architecture, before or after preprocessing. */
-static struct strvec flags_for(const struct sorted_call *call, const struct preprocessed_form *form,
-                               bool preprocessing)
+static struct strvec flags_for(const struct command_line *line,
+                               const struct preprocessed_form *form, bool preprocessing)
 {
     struct strvec flags = {0};
     bool has_target = form->target.count > 0;
-    for (size_t i = 0; i < call->count; i++) {
-        const struct sorted_argument *argument = &call->arguments[i];
+    for (size_t i = 0; i < line->count; i++) {
+        const struct sorted_argument *argument = &line->arguments[i];
         const enum argument_role role = argument->role;
         if (preprocessing && form->unwanted != NULL &&
             text_starts(argument->words.items[0], form->unwanted))
@@ -106,8 +106,8 @@ static struct strvec flags_for(const struct sorted_call *call, const struct prep
         if (role == ROLE_KEPT || role == ROLE_INSTALLATION || (preprocessing && for_preprocessor) ||
             (role == ROLE_TARGET && !has_target))
             strvec_extend(&flags, &argument->words);
-        if (argument->residue != NULL)
-            strvec_push(&flags, argument->residue);
+        if (argument->implied_flag != NULL)
+            strvec_push(&flags, argument->implied_flag);
         has_target |= role == ROLE_TARGET;
     }
     strvec_extend(&flags, &form->target);
@@ -130,10 +130,10 @@ static void add_marked_files(const char *text, struct strset *seen, struct strve
 static bool preprocess(const struct incident *incident, const char *source,
                        const struct preprocessed_form *form, struct buffer *text)
 {
-    const struct sorted_call *call = &incident->draft.call;
-    const double limit = incident->job->config.step_timeout;
+    const struct command_line *line = &incident->draft.translated;
+    const double limit = incident->call->config.step_timeout;
     struct process_options options = {
-        .env = strvec_copy(&call->env),
+        .env = strvec_copy(&line->env),
         .timeout_seconds =
             limit > 0 && incident->step.kind == STEP_PREPROCESS ? limit : PREPROCESS_SECONDS,
     };
@@ -141,14 +141,14 @@ static bool preprocess(const struct incident *incident, const char *source,
     strvec_extend(&options.env, &expanded);
     /* A compiler that crashes here leaves its own dumps, which must not outlive the call. */
     strvec_push(&options.env, text_format("TMPDIR=%s", path_folder(incident->draft.folder)));
-    struct strvec argv = flags_for(call, form, true);
+    struct strvec argv = flags_for(line, form, true);
     strvec_insert(&argv, 0, incident->compiler);
     strvec_push(&argv, source);
     struct buffer diagnostics = {0};
     return process_succeeded(process_run(&argv, &options, text, &diagnostics)) && text->size > 0;
 }
 
-static const struct step *find_feeder(const struct run *run)
+static const struct step *find_producer(const struct run *run)
 {
     const struct plan *plan = &run->plan;
     const struct step *step = &plan->steps[run->failed];
@@ -165,17 +165,17 @@ static void gather_preprocessed(struct incident *incident, const struct run *run
     static const char *const names[SIDE_COUNT] = {"host", "device"};
     struct draft *draft = &incident->draft;
     const struct step *step = &incident->step;
-    const struct request *request = &draft->call.request;
-    const struct failed_call failed = {request,
-                                       step->source != NULL || request->sources.count == 0
-                                           ? step->source
-                                           : request->sources.items[0],
-                                       step, find_feeder(run)};
+    const struct request *request = &draft->translated.request;
+    const struct failed_compile failed = {request,
+                                          step->source != NULL || request->sources.count == 0
+                                              ? step->source
+                                              : request->sources.items[0],
+                                          step, find_producer(run)};
     const bool on_host = step->arch == NULL && incident->fault.step != STEP_WHOLE &&
                          incident->fault.step != STEP_DEVICE_COMPILE &&
                          incident->fault.step != STEP_DEVICE_ASSEMBLE;
     struct strset seen = {0};
-    for (int side = 0; draft->call.count > 0 && failed.source != NULL && side < SIDE_COUNT;
+    for (int side = 0; draft->translated.count > 0 && failed.source != NULL && side < SIDE_COUNT;
          side++) {
         struct preprocessed_form form = {0};
         struct buffer text = {0};
@@ -194,11 +194,11 @@ static void gather_preprocessed(struct incident *incident, const struct run *run
         add_marked_files(text.data, &seen, marked_files);
         if (side == SIDE_DEVICE && on_host)
             continue;
-        struct strvec args = flags_for(&draft->call, &form, false);
+        struct strvec args = flags_for(&draft->translated, &form, false);
         strvec_push(&args, name);
-        draft->preprocessed =
-            (struct replay_route){.folder = BUNDLE_FROM_PREPROCESSED, .env = draft->call.env};
-        route_add(&draft->preprocessed, NULL, &args);
+        draft->preprocessed = (struct replay_recipe){.folder = BUNDLE_FROM_PREPROCESSED,
+                                                     .env = draft->translated.env};
+        recipe_add(&draft->preprocessed, NULL, &args);
         draft->preprocessed_file = file;
         draft->preprocessed_is_exact = form.repeats_step;
     }
@@ -216,7 +216,7 @@ static void gather_versions(struct incident *incident, const struct run *run)
             step->kind != STEP_HOST_COMPILE)
             continue;
         const char *tool =
-            path_find_program(step->argv.items[0], process_variable(&step->env, "PATH"));
+            file_find_program(step->argv.items[0], process_variable(&step->env, "PATH"));
         if (tool != NULL && strset_add(&seen, tool))
             buffer_format(&text, "\n%s\n%s", tool, reproducer_version_text(tool, &step->env));
     }
@@ -236,7 +236,7 @@ static void gather_limits(struct draft *draft)
 void draft_gather(struct incident *incident, const struct run *run)
 {
     struct draft *draft = &incident->draft;
-    if (run->job->config.bundle_dir == NULL) {
+    if (run->call->config.bundle_dir == NULL) {
         draft->problem = "there is no folder for it; set CUDACC_BUNDLE_DIR";
         return;
     }
@@ -247,7 +247,7 @@ void draft_gather(struct incident *incident, const struct run *run)
     }
     draft->folder = path_join(scratch, "draft");
     struct strvec marked_files = {0};
-    draft_sort_calls(incident, run);
+    draft_read_command_lines(incident, run);
     gather_limits(draft);
     gather_versions(incident, run);
     gather_step(incident, run);

@@ -15,14 +15,14 @@ struct attempt {
 };
 
 /* One way to repeat the failure from inside a bundle. */
-struct replay_route {
+struct replay_recipe {
     const char *folder;     /* where it runs, within the bundle; NULL when there is no such way */
     struct strvec commands; /* shell text, in which "$compiler" is the compiler */
     struct strvec env;
 };
 
 /* A command line, taken apart. */
-struct sorted_call {
+struct command_line {
     struct strvec argv;
     struct strvec env;
     struct request request;
@@ -32,17 +32,17 @@ struct sorted_call {
 
 /* The files of a bundle, gathered before a retry overwrites any. */
 struct draft {
-    const char *folder;       /* NULL when there is none */
-    const char *problem;      /* why no bundle can be made, or NULL */
-    struct sorted_call given; /* to cudacc */
+    const char *folder;        /* NULL when there is none */
+    const char *problem;       /* why no bundle can be made, or NULL */
+    struct command_line given; /* to cudacc */
     /* The compiler's own command. Where a translation takes several, they are in `translation`, up
      * to the one that failed, and this is the one that compiles the source. */
-    struct sorted_call call;
+    struct command_line translated;
     struct plan translation;
-    struct replay_route step;
-    struct replay_route preprocessed;
-    struct replay_route sources;
-    struct replay_route as_given;
+    struct replay_recipe step;
+    struct replay_recipe preprocessed;
+    struct replay_recipe sources;
+    struct replay_recipe as_given;
     const char *preprocessed_file; /* that `preprocessed` compiles, within the bundle */
     bool preprocessed_is_exact;
     uint64_t stack_limit; /* in bytes; 0 for none */
@@ -52,7 +52,7 @@ struct draft {
 };
 
 struct incident {
-    const struct job *job;
+    const struct call *call;
     const struct reproducer_dialect *dialect;
     const char *compiler; /* its absolute path */
     const char *version_text;
@@ -69,8 +69,8 @@ struct incident {
 
 /* Gathers the inputs of run->failed into incident->draft. */
 void draft_gather(struct incident *incident, const struct run *run);
-/* Fills in `given`, `call` and `translation`. */
-void draft_sort_calls(struct incident *incident, const struct run *run);
+/* Fills in `given`, `translated` and `translation`. */
+void draft_read_command_lines(struct incident *incident, const struct run *run);
 /* Copies the call's own sources, headers and libraries. `hints` are further files that it read. */
 void draft_gather_sources(struct draft *draft, const char *compiler, const struct strvec *hints);
 /* Writes `size` bytes to `name` within the draft, or notes the problem. */
@@ -79,14 +79,14 @@ void draft_copy(struct draft *draft, const char *source, const char *name);
 /* The words of an argument whose values are replaced. */
 struct strvec draft_respell(const struct sorted_argument *argument, const struct strvec *values);
 /* Adds a command, which is the compiler's when `program` is NULL. */
-void route_add(struct replay_route *route, const char *program, const struct strvec *args);
+void recipe_add(struct replay_recipe *recipe, const char *program, const struct strvec *args);
 /* The route that reproduce.sh takes unless it is told otherwise: one of BUNDLE_FROM_*. */
-const char *draft_best_route(const struct draft *draft, bool other_compiler);
+const char *draft_best_start(const struct draft *draft, bool other_compiler);
 
 const char *script_for(const struct incident *incident);
 const char *report_for(const struct incident *incident);
 /* The items of bundle_format.h. */
-struct buffer manifest_for(const struct incident *incident, const char *name);
+struct buffer metadata_for(const struct incident *incident, const char *name);
 /* The file that holds an attempt's output, within the bundle. */
 const char *attempt_file(size_t index);
 

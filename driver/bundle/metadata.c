@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-static void put_item(struct buffer *items, enum manifest_item item, const char *key)
+static void put_item(struct buffer *items, enum metadata_item item, const char *key)
 {
     wire_put_number(items, item);
     wire_put_text(items, key);
@@ -16,25 +16,25 @@ static void put_item(struct buffer *items, enum manifest_item item, const char *
 
 static void put_text(struct buffer *items, const char *key, const char *text)
 {
-    put_item(items, MANIFEST_TEXT, key);
+    put_item(items, METADATA_TEXT, key);
     wire_put_text(items, text);
 }
 
 static void put_texts(struct buffer *items, const char *key, const struct strvec *texts)
 {
-    put_item(items, MANIFEST_TEXTS, key);
+    put_item(items, METADATA_TEXTS, key);
     wire_put_texts(items, texts);
 }
 
 static void put_number(struct buffer *items, const char *key, uint64_t number)
 {
-    put_item(items, MANIFEST_NUMBER, key);
+    put_item(items, METADATA_NUMBER, key);
     wire_put_number(items, number);
 }
 
 static void put_truth(struct buffer *items, const char *key, bool truth)
 {
-    put_item(items, MANIFEST_TRUTH, key);
+    put_item(items, METADATA_TRUTH, key);
     wire_put_number(items, truth);
 }
 
@@ -51,7 +51,7 @@ static const char *time_now(void)
 static void put_failure(struct buffer *items, const struct incident *incident)
 {
     const struct step *step = &incident->step;
-    put_item(items, MANIFEST_SECTION, "failure");
+    put_item(items, METADATA_SECTION, "failure");
     put_text(items, "kind", fault_kind_name(incident->fault.kind));
     put_text(items, "step", step_kind_name(step->kind));
     put_text(items, "tool", step->tool);
@@ -62,18 +62,18 @@ static void put_failure(struct buffer *items, const struct incident *incident)
     put_number(items, "status", (uint64_t)process_shell_status(incident->attempts[0].exit));
 }
 
-static void put_routes(struct buffer *items, const struct draft *draft)
+static void put_starts(struct buffer *items, const struct draft *draft)
 {
-    struct strvec routes = {0};
+    struct strvec starts = {0};
     if (draft->step.folder != NULL)
-        strvec_push(&routes, BUNDLE_FROM_STEP);
+        strvec_push(&starts, BUNDLE_FROM_STEP);
     if (draft->preprocessed.folder != NULL)
-        strvec_push(&routes, BUNDLE_FROM_PREPROCESSED);
-    strvec_push(&routes, BUNDLE_FROM_SOURCES);
-    strvec_push(&routes, BUNDLE_FROM_CALL);
-    put_item(items, MANIFEST_SECTION, "replay");
-    put_texts(items, "from", &routes);
-    put_text(items, "default", draft_best_route(draft, false));
+        strvec_push(&starts, BUNDLE_FROM_PREPROCESSED);
+    strvec_push(&starts, BUNDLE_FROM_SOURCES);
+    strvec_push(&starts, BUNDLE_FROM_CALL);
+    put_item(items, METADATA_SECTION, "replay");
+    put_texts(items, "from", &starts);
+    put_text(items, "default", draft_best_start(draft, false));
     put_text(items, "preprocessed_file", draft->preprocessed_file);
 }
 
@@ -88,22 +88,22 @@ static void put_limit(struct buffer *items, const char *key, uint64_t bytes)
 
 static void put_surroundings(struct buffer *items, const struct incident *incident)
 {
-    put_item(items, MANIFEST_SECTION, "environment");
+    put_item(items, METADATA_SECTION, "environment");
     for (const char *const *name = reproducer_recorded_variables; *name != NULL; name++)
         if (getenv(*name) != NULL)
             put_text(items, *name, getenv(*name));
-    put_item(items, MANIFEST_SECTION, "limits");
+    put_item(items, METADATA_SECTION, "limits");
     put_limit(items, "stack_bytes", incident->draft.stack_limit);
     put_limit(items, "address_space_bytes", incident->draft.memory_limit);
-    put_number(items, "step_timeout_ms", (uint64_t)(incident->job->config.step_timeout * 1000));
+    put_number(items, "step_timeout_ms", (uint64_t)(incident->call->config.step_timeout * 1000));
 }
 
 static void put_attempts(struct buffer *items, const struct incident *incident)
 {
-    put_item(items, MANIFEST_LIST, "attempts");
+    put_item(items, METADATA_LIST, "attempts");
     for (size_t i = 0; i < incident->attempt_count; i++) {
         const struct attempt *attempt = &incident->attempts[i];
-        put_item(items, MANIFEST_ELEMENT, "attempts");
+        put_item(items, METADATA_ELEMENT, "attempts");
         put_text(items, "step", attempt->title);
         put_text(items, "change", attempt->change);
         put_texts(items, "command", &attempt->command);
@@ -112,7 +112,7 @@ static void put_attempts(struct buffer *items, const struct incident *incident)
     }
 }
 
-struct buffer manifest_for(const struct incident *incident, const char *name)
+struct buffer metadata_for(const struct incident *incident, const char *name)
 {
     struct buffer items = {0};
     put_number(&items, "format", BUNDLE_FORMAT);
@@ -123,18 +123,18 @@ struct buffer manifest_for(const struct incident *incident, const char *name)
     put_text(&items, "rescue", incident->rescue);
     put_texts(&items, "notes", &incident->draft.notes);
 
-    put_item(&items, MANIFEST_SECTION, "compiler");
+    put_item(&items, METADATA_SECTION, "compiler");
     put_text(&items, "name", incident->dialect->compiler);
     put_text(&items, "version", incident->version);
     put_text(&items, "path", incident->compiler);
-    put_item(&items, MANIFEST_SECTION, "call");
+    put_item(&items, METADATA_SECTION, "call");
     put_text(&items, "folder", path_cwd());
-    put_text(&items, "dialect", incident->job->request.dialect->program);
-    put_texts(&items, "arguments", &incident->job->request.args);
-    put_texts(&items, "translated", &incident->draft.call.argv);
+    put_text(&items, "dialect", incident->call->request.dialect->program);
+    put_texts(&items, "arguments", &incident->call->request.args);
+    put_texts(&items, "translated", &incident->draft.translated.argv);
 
     put_failure(&items, incident);
-    put_routes(&items, &incident->draft);
+    put_starts(&items, &incident->draft);
     put_surroundings(&items, incident);
     put_attempts(&items, incident);
     return items;

@@ -125,8 +125,8 @@ static const char *run_reducer(struct reducer *reducer, struct buffer *text)
 
 static const char *check_start(struct reducer *reducer, struct buffer *text)
 {
-    const char *file = bundle_text(reducer->bundle->manifest, "replay", "preprocessed_file");
-    if (path_find_program(REDUCER, getenv("PATH")) == NULL)
+    const char *file = bundle_text(reducer->bundle->metadata, "replay", "preprocessed_file");
+    if (file_find_program(REDUCER, getenv("PATH")) == NULL)
         return "it needs C-Vise, and '" REDUCER "' is not on PATH";
     if (file == NULL || !text_equal(path_folder(file), BUNDLE_FROM_PREPROCESSED))
         return "the bundle holds no preprocessed source";

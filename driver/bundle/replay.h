@@ -8,7 +8,7 @@
 struct open_bundle {
     const char *folder;  /* absolute */
     const char *scratch; /* for whatever a replay writes */
-    json_t *manifest;
+    json_t *metadata;
     struct fallback_rules rules;
 };
 

@@ -76,26 +76,26 @@ static void put_limit(struct buffer *script, uint64_t bytes, const char *option)
         buffer_format(script, "ulimit %s %llu\n", option, (unsigned long long)bytes / 1024);
 }
 
-static void put_route(struct buffer *script, const struct incident *incident, const char *name,
-                      const struct replay_route *route)
+static void put_recipe(struct buffer *script, const struct incident *incident, const char *name,
+                       const struct replay_recipe *recipe)
 {
-    const double seconds = incident->job->config.step_timeout;
-    if (route->folder == NULL)
+    const double seconds = incident->call->config.step_timeout;
+    if (recipe->folder == NULL)
         return;
     buffer_format(script, "%s)\n", name);
     buffer_format(script, "  cp -R -- \"$here\"/%.*s \"$work\" || exit 125\n",
-                  (int)strcspn(route->folder, "/"), route->folder);
-    if (route == &incident->draft.preprocessed)
+                  (int)strcspn(recipe->folder, "/"), recipe->folder);
+    if (recipe == &incident->draft.preprocessed)
         buffer_format(script,
                       "  [ -z \"$source\" ] || cp -- \"$source\" \"$work\"/%s || exit 125\n",
                       text_shell_quote(incident->draft.preprocessed_file));
-    buffer_format(script, "  cd \"$work\"/%s || exit 125\n", text_shell_quote(route->folder));
-    put_settings(script, "  ", &route->env);
+    buffer_format(script, "  cd \"$work\"/%s || exit 125\n", text_shell_quote(recipe->folder));
+    put_settings(script, "  ", &recipe->env);
     const char *limit = incident->fault.kind == FAULT_HANG && seconds > 0
                             ? text_format("timeout %g ", seconds)
                             : "";
-    for (size_t i = 0; i < route->commands.count; i++)
-        buffer_format(script, "  %s%s || exit\n", limit, route->commands.items[i]);
+    for (size_t i = 0; i < recipe->commands.count; i++)
+        buffer_format(script, "  %s%s || exit\n", limit, recipe->commands.items[i]);
     buffer_append_text(script, "  ;;\n");
 }
 
@@ -111,17 +111,17 @@ const char *script_for(const struct incident *incident)
                   "  from=${from:-%s}\n"
                   "  compiler=%s\n"
                   "fi\n\n",
-                  draft_best_route(draft, true), draft_best_route(draft, false),
+                  draft_best_start(draft, true), draft_best_start(draft, false),
                   text_shell_quote(incident->compiler));
     buffer_append_text(&script, work_folder);
     put_environment(&script);
     put_limit(&script, draft->stack_limit, "-s");
     put_limit(&script, draft->memory_limit, "-v");
     buffer_append_text(&script, "\ncase $from in\n");
-    put_route(&script, incident, BUNDLE_FROM_STEP, &draft->step);
-    put_route(&script, incident, BUNDLE_FROM_PREPROCESSED, &draft->preprocessed);
-    put_route(&script, incident, BUNDLE_FROM_SOURCES, &draft->sources);
-    put_route(&script, incident, BUNDLE_FROM_CALL, &draft->as_given);
+    put_recipe(&script, incident, BUNDLE_FROM_STEP, &draft->step);
+    put_recipe(&script, incident, BUNDLE_FROM_PREPROCESSED, &draft->preprocessed);
+    put_recipe(&script, incident, BUNDLE_FROM_SOURCES, &draft->sources);
+    put_recipe(&script, incident, BUNDLE_FROM_CALL, &draft->as_given);
     buffer_append_text(&script, "*)\n"
                                 "  echo \"this bundle cannot start from $from\" >&2\n"
                                 "  exit 125\n"

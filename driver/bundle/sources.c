@@ -188,11 +188,11 @@ static void add_hinted_files(struct mirror *mirror, const struct strvec *hints)
     }
 }
 
-static struct strvec mirror_call(struct mirror *mirror, const struct sorted_call *call)
+static struct strvec mirror_command_line(struct mirror *mirror, const struct command_line *line)
 {
     struct strvec args = {0};
-    for (size_t i = 0; i < call->count; i++) {
-        const struct strvec words = mirror_argument(mirror, &call->arguments[i]);
+    for (size_t i = 0; i < line->count; i++) {
+        const struct strvec words = mirror_argument(mirror, &line->arguments[i]);
         strvec_extend(&args, &words);
     }
     return args;
@@ -231,31 +231,31 @@ static void mirror_translation(struct mirror *mirror, const char *compiler)
         for (size_t j = 1; j < command->argv.count; j++)
             strvec_push(&args, rename_word(mirror, command->argv.items[j]));
         const char *program = command->argv.items[0];
-        route_add(&draft->sources, text_equal(program, compiler) ? NULL : program, &args);
+        recipe_add(&draft->sources, text_equal(program, compiler) ? NULL : program, &args);
     }
 }
 
 void draft_gather_sources(struct draft *draft, const char *compiler, const struct strvec *hints)
 {
     struct mirror mirror = {.draft = draft};
-    const struct strvec given = mirror_call(&mirror, &draft->given);
+    const struct strvec given = mirror_command_line(&mirror, &draft->given);
     draft->as_given.folder = text_format(BUNDLE_FROM_SOURCES "%s", settle_path(&mirror, ".", true));
-    route_add(&draft->as_given, NULL, &given);
+    recipe_add(&draft->as_given, NULL, &given);
     mirror_variables(&mirror, &draft->as_given.env);
 
     draft->sources.folder = draft->as_given.folder;
-    draft->sources.env = strvec_copy(&draft->call.env);
+    draft->sources.env = strvec_copy(&draft->translated.env);
     strvec_extend(&draft->sources.env, &draft->as_given.env);
     if (draft->translation.count > 0) {
         mirror_translation(&mirror, compiler);
     } else {
-        const struct strvec args = mirror_call(&mirror, &draft->call);
-        route_add(&draft->sources, NULL, &args);
+        const struct strvec args = mirror_command_line(&mirror, &draft->translated);
+        recipe_add(&draft->sources, NULL, &args);
     }
     for (size_t i = 0; i < draft->given.count; i++)
         add_named_files(&mirror, &draft->given.arguments[i]);
-    for (size_t i = 0; i < draft->call.count; i++)
-        add_named_files(&mirror, &draft->call.arguments[i]);
+    for (size_t i = 0; i < draft->translated.count; i++)
+        add_named_files(&mirror, &draft->translated.arguments[i]);
     add_hinted_files(&mirror, hints);
     for (size_t i = 0; i < mirror.unscanned.count; i++)
         scan_file(&mirror, mirror.unscanned.items[i]);

@@ -5,8 +5,8 @@
 #include "driver/run/run.h"
 
 /* It may instead replace this process with the compiler, or die of a signal that it was sent. */
-int call_perform(struct job *job);
+int call_perform(struct call *call);
 /* Replaces this process with the plain compiler. It returns if there is no such command. */
-void call_exec_compiler(const struct job *job);
+void call_exec_compiler(const struct call *call);
 
 #endif

@@ -7,30 +7,30 @@
 
 #include <string.h>
 
-bool call_key_compute(const struct job *job, struct call_key *key)
+bool call_key_compute(const struct call *call, struct call_key *key)
 {
-    const struct request *request = &job->request;
-    const char *base_dir = job->config.base_dir;
+    const struct request *request = &call->request;
+    const char *base_dir = call->config.base_dir;
     const bool is_shared = base_dir != NULL && path_is_within(path_cwd(), base_dir);
     struct buffer fields = {0};
     wire_put_text(&fields, "call");
     wire_put_text(&fields, request->dialect->name);
-    wire_put_text(&fields, job->backend.path);
-    wire_put_texts(&fields, &job->backend.key_words);
+    wire_put_text(&fields, call->backend.path);
+    wire_put_texts(&fields, &call->backend.key_words);
     wire_put_texts(&fields, &request->key_words);
-    wire_put_text(&fields, is_shared ? "" : world_fact(job, FACT_WORKING_FOLDER));
+    wire_put_text(&fields, is_shared ? "" : facts_value(call, FACT_WORKING_FOLDER));
     wire_put_number(&fields, base_dir != NULL);
-    world_key_variables(&fields, &(struct strvec){0});
+    key_variables(&fields, &(struct strvec){0});
     /* Compilers name things after where a source really is. */
     for (size_t i = 0; i < request->sources.count; i++) {
         const char *real = path_real(request->sources.items[i]);
         wire_put_text(&fields, real == NULL ? NULL : plan_relocate(base_dir, real));
     }
-    *key = (struct call_key){.lineage = hash_buffer(&fields)};
+    *key = (struct call_key){.command_key = hash_buffer(&fields)};
 
     for (size_t i = 0; i < request->sources.count; i++) {
         struct digest digest;
-        if (!digests_of_path(&job->store, request->sources.items[i], &digest))
+        if (!digests_of_path(&call->store, request->sources.items[i], &digest))
             return false;
         buffer_append(&key->sources, &digest, sizeof digest);
     }
@@ -39,61 +39,61 @@ bool call_key_compute(const struct job *job, struct call_key *key)
     return true;
 }
 
-static const char *changed_source(const struct job *job, const struct call_key *key)
+static const char *changed_source(const struct call *call, const struct call_key *key)
 {
     struct buffer before = {0};
-    if (!store_get(&job->store, key->lineage, &before, NULL) || before.size != key->sources.size)
+    if (!store_get(&call->store, key->command_key, &before, NULL) ||
+        before.size != key->sources.size)
         return NULL;
-    for (size_t i = 0; i < job->request.sources.count; i++) {
+    for (size_t i = 0; i < call->request.sources.count; i++) {
         const size_t offset = i * sizeof(struct digest);
         if (memcmp(before.data + offset, key->sources.data + offset, sizeof(struct digest)) != 0)
-            return text_format("%s changed", job->request.sources.items[i]);
+            return text_format("%s changed", call->request.sources.items[i]);
     }
     return NULL;
 }
 
-bool call_cache_get(const struct job *job, const struct call_key *key, const struct strvec *files,
+bool call_cache_get(const struct call *call, const struct call_key *key, const struct strvec *files,
                     struct result *result)
 {
-    const struct world world = world_of(job);
-    if (results_get(&world, key->digest, files, result))
+    const struct observation_context context = facts_context(call);
+    if (results_get(&context, key->digest, files, result))
         return true;
     if (result->change == NULL)
-        result->change = changed_source(job, key);
+        result->change = changed_source(call, key);
     return false;
 }
 
 /* Its words are in the key, where base_dir has made their paths the same in every checkout. */
-static bool is_expanded_file(const struct job *job, const struct observation *observation)
+static bool is_expanded_file(const struct call *call, const struct observation *observation)
 {
     struct stat status;
-    return job->config.base_dir != NULL &&
-           strvec_contains(&job->request.expanded_files, observation->name) &&
-           stat(observation->name, &status) == 0 &&
-           !observation_changed_since(&status, job->started);
+    return call->config.base_dir != NULL &&
+           strvec_contains(&call->request.expanded_files, observation->name) &&
+           stat(observation->name, &status) == 0 && !ctime_is_after(&status, call->started);
 }
 
 void call_cache_gather(const struct run *run, struct observations *list)
 {
-    const struct job *job = run->job;
-    const struct world world = world_of(job);
+    const struct call *call = run->call;
+    const struct observation_context context = facts_context(call);
     for (size_t i = 0; i < run->observations.count; i++) {
         struct observation *observation = &run->observations.items[i];
         /* Only the name of a source was looked at; the steps observe what is in it. */
         const bool is_source = observation->kind != OBSERVED_CONTENTS &&
-                               strvec_contains(&job->request.relocated_paths, observation->name);
-        if (!is_source && !is_expanded_file(job, observation))
+                               strvec_contains(&call->request.relocated_paths, observation->name);
+        if (!is_source && !is_expanded_file(call, observation))
             observations_extend(list, &(struct observations){observation, 1, 1});
     }
     for (size_t i = 0; i < run->plan.variables.count; i++)
-        (void)observations_take(list, &world, OBSERVED_VARIABLE, run->plan.variables.items[i]);
+        (void)observations_take(list, &context, OBSERVED_VARIABLE, run->plan.variables.items[i]);
     for (size_t i = 0; i < run->plan.count; i++)
         observations_extend(list, &run->results[i].observations);
 }
 
 bool call_cache_outputs(const struct run *run, struct strvec *paths)
 {
-    const struct strvec *wanted = &run->job->request.outputs;
+    const struct strvec *wanted = &run->call->request.outputs;
     struct strvec destinations = {0};
     struct strvec staged = {0};
     for (size_t i = 0; i < run->plan.count; i++) {
@@ -119,24 +119,24 @@ bool call_cache_outputs(const struct run *run, struct strvec *paths)
 
 const char *call_cache_put(const struct run *run, const struct call_key *key, struct result *result)
 {
-    const char *unstored = run->unstored;
+    const char *why_unstored = run->why_unstored;
     for (size_t i = 0; i < run->plan.count; i++) {
         result->seconds += run->results[i].work_seconds;
-        if (unstored == NULL)
-            unstored = run->results[i].unstored;
+        if (why_unstored == NULL)
+            why_unstored = run->results[i].why_unstored;
     }
-    if (unstored != NULL)
-        return unstored;
+    if (why_unstored != NULL)
+        return why_unstored;
     struct strvec files = {0};
     if (!call_cache_outputs(run, &files))
         return REASON_SIDE_OUTPUT;
     call_cache_gather(run, &result->observations);
-    if (!observations_settle(&result->observations))
+    if (!observations_sort_unique(&result->observations))
         return REASON_INPUT_CHANGED;
     result->is_whole_call = true;
-    if (!results_put(&run->job->store, key->digest, &files, result))
+    if (!results_put(&run->call->store, key->digest, &files, result))
         return REASON_CACHE_UNWRITABLE;
     if (key->sources.size > 0)
-        (void)store_put(&run->job->store, key->lineage, &key->sources, NULL);
+        (void)store_put(&run->call->store, key->command_key, &key->sources, NULL);
     return NULL;
 }

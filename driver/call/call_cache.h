@@ -7,14 +7,14 @@
 
 struct call_key {
     struct digest digest;
-    struct digest lineage; /* the same, but for what is in the sources */
-    struct buffer sources; /* a digest each */
+    struct digest command_key; /* the same, but for what is in the sources */
+    struct buffer sources;     /* a digest each */
 };
 
 /* False when a source is missing or is not an ordinary file. */
-bool call_key_compute(const struct job *job, struct call_key *key);
+bool call_key_compute(const struct call *call, struct call_key *key);
 /* Restores the request's outputs to `files`. On a miss, result->change says why, if it is known. */
-bool call_cache_get(const struct job *job, const struct call_key *key, const struct strvec *files,
+bool call_cache_get(const struct call *call, const struct call_key *key, const struct strvec *files,
                     struct result *result);
 /* Stores a run that succeeded, whose transcript is in `result` and to whose observations the run's
  * are added. Returns NULL, or why (reasons.h) it was not stored. */

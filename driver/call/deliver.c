@@ -86,19 +86,19 @@ static struct buffer restore_rules(const struct prefixes *prefixes, const char *
     return restored;
 }
 
-void deliver_dependency_files(const struct job *job)
+void deliver_dependency_files(const struct call *call)
 {
-    const struct request *request = &job->request;
+    const struct request *request = &call->request;
     if (request->relocated_paths.count == 0 || request->dependency_files.count == 0)
         return;
     struct prefixes prefixes = {0};
     const char *bare_folder = NULL;
     for (size_t i = 0; i < request->relocated_paths.count; i++) {
         const char *path = request->relocated_paths.items[i];
-        add_prefix(&prefixes, job->config.base_dir, path);
+        add_prefix(&prefixes, call->config.base_dir, path);
         if (!strvec_contains(&request->sources, path))
             continue;
-        add_prefix(&prefixes, job->config.base_dir, path_folder(path));
+        add_prefix(&prefixes, call->config.base_dir, path_folder(path));
         if (text_equal(path_folder(path), path_cwd()))
             bare_folder = prefixes.absolute.items[prefixes.absolute.count - 1];
     }

@@ -25,9 +25,9 @@ static const char *printable(const char *text)
     return text == NULL ? "-" : text_printable(text);
 }
 
-static const char *field(const json_t *manifest, const char *section, const char *key)
+static const char *field(const json_t *metadata, const char *section, const char *key)
 {
-    return printable(bundle_text(manifest, section, key));
+    return printable(bundle_text(metadata, section, key));
 }
 
 /* A path, a part of a name in the bundle folder, or nothing for the newest. NULL once reported. */
@@ -61,27 +61,27 @@ static bool report_problem(const char *path, const char *problem)
     return problem != NULL;
 }
 
-static const char *outcome_of(const json_t *manifest)
+static const char *outcome_of(const json_t *metadata)
 {
-    return json_is_true(json_object_get(manifest, "rescued"))
-               ? text_format("rescued with %s", field(manifest, NULL, "rescue"))
+    return json_is_true(json_object_get(metadata, "rescued"))
+               ? text_format("rescued with %s", field(metadata, NULL, "rescue"))
                : "not rescued";
 }
 
-static const char *compiler_of(const json_t *manifest)
+static const char *compiler_of(const json_t *metadata)
 {
-    return text_format("%s %s", field(manifest, "compiler", "name"),
-                       field(manifest, "compiler", "version"));
+    return text_format("%s %s", field(metadata, "compiler", "name"),
+                       field(metadata, "compiler", "version"));
 }
 
-static json_t *listed_json(const struct bundle_file *file, const json_t *manifest)
+static json_t *listed_json(const struct bundle_file *file, const json_t *metadata)
 {
     static const char *const keys[] = {"name",   "created",  "rescued",
                                        "rescue", "compiler", "failure"};
     json_t *item = json_pack("{s:o, s:I}", "path", report_json_text(file->path), "bytes",
                              (json_int_t)file->size);
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        json_object_set(item, keys[i], json_object_get(manifest, keys[i]));
+        json_object_set(item, keys[i], json_object_get(metadata, keys[i]));
     return item;
 }
 
@@ -98,15 +98,15 @@ static int list(const struct config *config, const struct strvec *args)
     REPORT_ROW(&table, "BUNDLE", "CREATED", "SIZE", "COMPILER", "OUTCOME", "FAILURE");
     for (size_t i = 0; i < listing.count; i++) {
         const struct bundle_file *file = &listing.files[i];
-        json_t *manifest = NULL;
-        if (report_problem(file->path, bundle_read_manifest(file->path, &manifest)))
+        json_t *metadata = NULL;
+        if (report_problem(file->path, bundle_read_metadata(file->path, &metadata)))
             continue;
-        json_array_append_new(bundles, listed_json(file, manifest));
+        json_array_append_new(bundles, listed_json(file, metadata));
         REPORT_ROW(
-            &table, printable(path_base(file->path)), field(manifest, NULL, "created"),
-            units_size(file->size), compiler_of(manifest), outcome_of(manifest),
-            text_format("%.*s", LISTED_SUMMARY_LIMIT, field(manifest, "failure", "summary")));
-        json_decref(manifest);
+            &table, printable(path_base(file->path)), field(metadata, NULL, "created"),
+            units_size(file->size), compiler_of(metadata), outcome_of(metadata),
+            text_format("%.*s", LISTED_SUMMARY_LIMIT, field(metadata, "failure", "summary")));
+        json_decref(metadata);
     }
     if (as_json)
         report_json(json_pack("{s:o, s:O}", "folder", report_json_text(config->bundle_dir),
@@ -119,26 +119,26 @@ static int list(const struct config *config, const struct strvec *args)
     return EXIT_SUCCESS;
 }
 
-static void print_manifest(const char *path, const json_t *manifest)
+static void print_metadata(const char *path, const json_t *metadata)
 {
-    const struct strvec command = bundle_texts(manifest, "call", "arguments");
-    const struct strvec notes = bundle_texts(manifest, NULL, "notes");
-    const char *arch = bundle_text(manifest, "failure", "arch");
+    const struct strvec command = bundle_texts(metadata, "call", "arguments");
+    const struct strvec notes = bundle_texts(metadata, NULL, "notes");
+    const char *arch = bundle_text(metadata, "failure", "arch");
     struct report_table table = {.alignments = "ll"};
     REPORT_ROW(&table, "Bundle", text_format("%s (contains source)", printable(path)));
-    REPORT_ROW(&table, "Created", field(manifest, NULL, "created"));
+    REPORT_ROW(&table, "Created", field(metadata, NULL, "created"));
     REPORT_ROW(&table, "Compiler",
-               text_format("%s (%s)", compiler_of(manifest), field(manifest, "compiler", "path")));
+               text_format("%s (%s)", compiler_of(metadata), field(metadata, "compiler", "path")));
     REPORT_ROW(&table, "Command",
-               text_format("%s %s", field(manifest, "call", "dialect"),
+               text_format("%s %s", field(metadata, "call", "dialect"),
                            printable(strvec_shell_quote(&command))));
     REPORT_ROW(&table, "Step",
-               text_format("%s%s%s", field(manifest, "failure", "tool"),
+               text_format("%s%s%s", field(metadata, "failure", "tool"),
                            arch == NULL ? "" : " for ", arch == NULL ? "" : printable(arch)));
-    REPORT_ROW(&table, "Fault", field(manifest, "failure", "kind"));
-    REPORT_ROW(&table, "Message", field(manifest, "failure", "summary"));
-    REPORT_ROW(&table, "Outcome", outcome_of(manifest));
-    const json_t *attempts = json_object_get(manifest, "attempts");
+    REPORT_ROW(&table, "Fault", field(metadata, "failure", "kind"));
+    REPORT_ROW(&table, "Message", field(metadata, "failure", "summary"));
+    REPORT_ROW(&table, "Outcome", outcome_of(metadata));
+    const json_t *attempts = json_object_get(metadata, "attempts");
     for (size_t i = 1; i < json_array_size(attempts); i++) {
         const json_t *attempt = json_array_get(attempts, i);
         const char *change = bundle_text(attempt, NULL, "change");
@@ -160,25 +160,25 @@ static int show(const struct config *config, const struct strvec *args)
     bool as_json = false;
     const struct command_option options[] = {{"--json", &as_json, NULL}, {NULL, NULL, NULL}};
     struct strvec operands = {0};
-    json_t *manifest = NULL;
+    json_t *metadata = NULL;
     if (!commands_parse("bundle", args, options, 1, &operands))
         return EXIT_USAGE;
     const char *path = find_bundle(config, &operands);
-    if (path == NULL || report_problem(path, bundle_read_manifest(path, &manifest)))
+    if (path == NULL || report_problem(path, bundle_read_metadata(path, &metadata)))
         return EXIT_USAGE;
     if (as_json) {
-        json_object_set_new(manifest, "path", report_json_text(path));
-        report_json(manifest);
+        json_object_set_new(metadata, "path", report_json_text(path));
+        report_json(metadata);
     } else {
-        print_manifest(path, manifest);
-        json_decref(manifest);
+        print_metadata(path, metadata);
+        json_decref(metadata);
     }
     return EXIT_SUCCESS;
 }
 
 static void close_bundle(struct open_bundle *bundle)
 {
-    json_decref(bundle->manifest);
+    json_decref(bundle->metadata);
     if (bundle->scratch != NULL)
         file_remove_tree(bundle->scratch);
 }
@@ -188,7 +188,7 @@ static bool open_bundle(const struct config *config, const char *path, struct op
 {
     process_catch_signals();
     *bundle = (struct open_bundle){.rules = fallback_rules_load(config->fallback_rules)};
-    if (path == NULL || report_problem(path, bundle_read_manifest(path, &bundle->manifest)))
+    if (path == NULL || report_problem(path, bundle_read_metadata(path, &bundle->metadata)))
         return false;
     for (size_t i = 0; i < bundle->rules.problems.count; i++)
         text_notify("%s", bundle->rules.problems.items[i]);
@@ -252,7 +252,7 @@ static int replay(const struct config *config, const struct strvec *args)
     if (!open_bundle(config, path, &bundle))
         return EXIT_USAGE;
     const struct replay_result result = replay_run(&bundle, &how);
-    const char *compiler = how.compiler != NULL ? how.compiler : compiler_of(bundle.manifest);
+    const char *compiler = how.compiler != NULL ? how.compiler : compiler_of(bundle.metadata);
     close_bundle(&bundle);
     process_raise_interruption();
     if (result.verdict != REPLAY_IMPOSSIBLE)
@@ -280,11 +280,11 @@ static void report_reduction(const struct reduction *reduction, const char *path
            text_shell_quote(output));
 }
 
-/* Named after the bundle's own file, since a manifest could name any place. */
-static const char *default_output(const char *path, const json_t *manifest)
+/* Named after the bundle's own file, since the metadata could name any place. */
+static const char *default_output(const char *path, const json_t *metadata)
 {
     const char *name = path_base(path_real(path));
-    const char *file = bundle_text(manifest, "replay", "preprocessed_file");
+    const char *file = bundle_text(metadata, "replay", "preprocessed_file");
     if (text_ends(name, BUNDLE_SUFFIX))
         name = text_slice(name, strlen(name) - strlen(BUNDLE_SUFFIX));
     return text_format("%s-reduced%s", name, file == NULL ? "" : printable(path_suffix(file)));
@@ -314,7 +314,7 @@ static int reduce(const struct config *config, const struct strvec *args)
     if (!open_bundle(config, path, &bundle))
         return EXIT_USAGE;
     if (output == NULL)
-        output = default_output(path, bundle.manifest);
+        output = default_output(path, bundle.metadata);
 
     struct reduction reduction = {0};
     const char *problem = reduce_bundle(&bundle, compiler, seconds, &reduction);

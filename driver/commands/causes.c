@@ -10,13 +10,13 @@ static const char *first_output(const struct past_call *call)
 }
 
 /* A source may be built several ways, so a call with the same output is the better match. */
-static const struct past_call *earlier_call(const struct history *history, size_t index)
+static const struct past_call *earlier_call(const struct journal *journal, size_t index)
 {
-    const char *subject = past_call_subject(&history->calls[index]);
-    const char *output = first_output(&history->calls[index]);
+    const char *subject = past_call_subject(&journal->calls[index]);
+    const char *output = first_output(&journal->calls[index]);
     const struct past_call *same_source = NULL;
     for (size_t i = index; i-- > 0;) {
-        const struct past_call *call = &history->calls[i];
+        const struct past_call *call = &journal->calls[i];
         if (call->outcome == CALL_FAILED || text_equal(call->reason, REASON_QUERY) ||
             !text_equal(past_call_subject(call), subject))
             continue;
@@ -94,9 +94,9 @@ static const char *cause_when_nothing_changed(const struct past_call *before,
     return "the last result is no longer in the cache: it was evicted, cleaned or damaged";
 }
 
-struct strvec causes_of_miss(const struct history *history, size_t index)
+struct strvec causes_of_miss(const struct journal *journal, size_t index)
 {
-    const struct past_call *call = &history->calls[index];
+    const struct past_call *call = &journal->calls[index];
     struct strvec causes = {0};
     if (call->outcome != CALL_MISS && call->outcome != CALL_FAILED)
         return causes;
@@ -104,7 +104,7 @@ struct strvec causes_of_miss(const struct history *history, size_t index)
         strvec_push(&causes, "verifying showed that the cached result was wrong");
     if (call->change[0] != '\0')
         strvec_push(&causes, call->change);
-    const struct past_call *before = earlier_call(history, index);
+    const struct past_call *before = earlier_call(journal, index);
     if (before != NULL)
         compare_calls(before, call, &causes);
     if (causes.count == 0 && call->outcome == CALL_MISS &&

@@ -5,6 +5,6 @@
 #include "driver/journal/journal.h"
 
 /* One phrase a cause; none for a hit or a bypass. */
-struct strvec causes_of_miss(const struct history *history, size_t index);
+struct strvec causes_of_miss(const struct journal *journal, size_t index);
 
 #endif

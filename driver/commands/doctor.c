@@ -121,8 +121,8 @@ static void list_toolkits(struct checkup *checkup)
         const struct toolkit *toolkit = toolkit_at(places.items[i]);
         if (toolkit == NULL || !strset_add(&seen, toolkit->root))
             continue;
-        struct toolkit_facts facts = toolkit_facts(toolkit, checkup->query.cache_dir);
-        const char *version = text_format("%u.%u.%u", facts.major, facts.minor, facts.build);
+        struct toolkit_info info = toolkit_info(toolkit, checkup->query.cache_dir);
+        const char *version = text_format("%u.%u.%u", info.major, info.minor, info.build);
         json_array_append_new(json_object_get(checkup->report, "toolkits"),
                               json_pack("{so ss ss}", "path", report_json_text(toolkit->root),
                                         "version", version, "layout", toolkit->layout));

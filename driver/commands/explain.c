@@ -22,15 +22,15 @@ static bool names_file(const struct past_call *call, const char *typed, const ch
 }
 
 /* The last call that compiled or made `file`; for NULL, the last that had a source. */
-static size_t find_call(const struct history *history, const char *file)
+static size_t find_call(const struct journal *journal, const char *file)
 {
     const char *real = file == NULL ? NULL : path_real(file);
-    for (size_t i = history->count; i-- > 0;) {
-        const struct past_call *call = &history->calls[i];
+    for (size_t i = journal->count; i-- > 0;) {
+        const struct past_call *call = &journal->calls[i];
         if (file == NULL ? call->sources.count > 0 : names_file(call, file, real))
             return i;
     }
-    return file == NULL && history->count > 0 ? history->count - 1 : history->count;
+    return file == NULL && journal->count > 0 ? journal->count - 1 : journal->count;
 }
 
 static json_t *text_or_null(const char *text)
@@ -49,7 +49,7 @@ static json_t *call_json(const struct past_call *call, const struct strvec *caus
                       report_json_text(step->tool), "arch", text_or_null(step->arch), "origin",
                       step_origin_name(step->origin), "reused", past_step_was_reused(step),
                       "failed", step->failed, "seconds", report_json_seconds(step->duration),
-                      "reason", text_or_null(step->unstored)));
+                      "reason", text_or_null(step->why_unstored)));
     }
     const bool has_reason = call->reason[0] != '\0';
     return json_pack(
@@ -127,13 +127,13 @@ static void print_call(const struct past_call *call, const struct strvec *causes
     report_print_table(&steps, "    ");
 }
 
-static void explain_last_build(const struct history *history, bool json)
+static void explain_last_build(const struct journal *journal, bool json)
 {
     json_t *calls = json_array();
     size_t hits = 0;
-    for (size_t i = history_last_build(history); i < history->count; i++) {
-        const struct past_call *call = &history->calls[i];
-        const struct strvec causes = causes_of_miss(history, i);
+    for (size_t i = journal_last_build(journal); i < journal->count; i++) {
+        const struct past_call *call = &journal->calls[i];
+        const struct strvec causes = causes_of_miss(journal, i);
         const bool is_hit = past_call_was_hit(call);
         hits += is_hit;
         if (json) {
@@ -164,22 +164,22 @@ int command_explain(const struct config *config, const struct strvec *args)
     if (!commands_need_cache(config))
         return EXIT_FAILURE;
 
-    struct history history;
-    history_load(config, &history);
+    struct journal journal;
+    journal_load(config, &journal);
     const char *file = files.count > 0 ? files.items[0] : NULL;
-    const size_t index = find_call(&history, file);
-    if (index == history.count) {
+    const size_t index = find_call(&journal, file);
+    if (index == journal.count) {
         text_notify("no compile%s%s is on record in %s", file == NULL ? "" : " of ",
                     file == NULL ? "" : file, config->dir);
         text_notify("if there was one, the build may call the compiler without cudacc");
         return EXIT_FAILURE;
     }
-    const struct strvec causes = causes_of_miss(&history, index);
+    const struct strvec causes = causes_of_miss(&journal, index);
     if (all)
-        explain_last_build(&history, json);
+        explain_last_build(&journal, json);
     else if (json)
-        report_json(call_json(&history.calls[index], &causes));
+        report_json(call_json(&journal.calls[index], &causes));
     else
-        print_call(&history.calls[index], &causes);
+        print_call(&journal.calls[index], &causes);
     return EXIT_SUCCESS;
 }

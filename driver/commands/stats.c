@@ -179,7 +179,7 @@ static void print_rescued(const struct totals *totals)
 static bool zero_counts(const struct config *config)
 {
     const struct past_call reset = {.is_reset = true, .started = (uint64_t)(process_clock() * 1e6)};
-    if (history_append(config, &reset))
+    if (journal_append(config, &reset))
         return true;
     text_notify("cannot write in %s: %s", config->dir, strerror(errno));
     return false;
@@ -202,20 +202,20 @@ int command_stats(const struct config *config, const struct strvec *args)
     }
 
     report_progress("Measuring the cache...");
-    struct history history;
-    history_load(config, &history);
-    drop_deleted_rescues(&history.totals);
+    struct journal journal;
+    journal_load(config, &journal);
+    drop_deleted_rescues(&journal.totals);
     const struct store_usage usage = store_measure(&(struct store){.dir = config->dir});
     report_progress(NULL);
     if (json) {
-        print_json(config, &history.totals, usage);
+        print_json(config, &journal.totals, usage);
     } else {
-        print_rates(&history.totals.counts);
-        print_summary(config, &history.totals.counts, usage);
-        print_reasons(&history.totals);
-        print_rescued(&history.totals);
+        print_rates(&journal.totals.counts);
+        print_summary(config, &journal.totals.counts, usage);
+        print_reasons(&journal.totals);
+        print_rescued(&journal.totals);
     }
     const bool is_clean =
-        history.totals.rescued_count == 0 && history.totals.counts.verify_mismatches == 0;
+        journal.totals.rescued_count == 0 && journal.totals.counts.verify_mismatches == 0;
     return check && !is_clean ? EXIT_FAILURE : EXIT_SUCCESS;
 }

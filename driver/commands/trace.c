@@ -36,12 +36,12 @@ static int compare_starts(const void *left, const void *right)
     return (left_start > right_start) - (left_start < right_start);
 }
 
-static struct build last_build(const struct history *history)
+static struct build last_build(const struct journal *journal)
 {
-    const size_t first = history_last_build(history);
-    struct build build = {.calls = arena_alloc((history->count - first) * sizeof *build.calls)};
-    for (size_t i = first; i < history->count; i++) {
-        const struct past_call *call = &history->calls[i];
+    const size_t first = journal_last_build(journal);
+    struct build build = {.calls = arena_alloc((journal->count - first) * sizeof *build.calls)};
+    for (size_t i = first; i < journal->count; i++) {
+        const struct past_call *call = &journal->calls[i];
         if (call->outputs.count == 0 && call->step_count == 0)
             continue;
         build.calls[build.count++] = *call;
@@ -212,9 +212,9 @@ int command_trace(const struct config *config, const struct strvec *args)
         return EXIT_USAGE;
     if (!commands_need_cache(config))
         return EXIT_FAILURE;
-    struct history history;
-    history_load(config, &history);
-    const struct build build = last_build(&history);
+    struct journal journal;
+    journal_load(config, &journal);
+    const struct build build = last_build(&journal);
     if (build.count == 0) {
         text_notify("no build is on record in %s", config->dir);
         return EXIT_FAILURE;

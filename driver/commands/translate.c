@@ -26,7 +26,7 @@ static const char *choose(struct request *request, const struct backend_query *q
 
 static struct translated translate(const struct request *request, const struct backend *backend)
 {
-    struct translated result = {.plan = {.folder = ".", .identity = ""}};
+    struct translated result = {.plan = {.folder = ".", .call_id = ""}};
     if (backend->intent == NULL) {
         struct step *step = plan_insert(&result.plan, 0, STEP_WHOLE);
         (void)backend->toolchain->plain_command(request, backend, &step->argv, &step->env);

@@ -20,28 +20,28 @@ enum {
 };
 
 /* A file that this user's calls share about the engine, even when caching is off; or NULL. */
-static const char *marker_path(const struct job *job, const char *suffix)
+static const char *marker_path(const struct call *call, const char *suffix)
 {
-    const struct store store = config_store(&job->config);
+    const struct store store = config_store(&call->config);
     const char *folder = store.dir == NULL ? NULL : store_folder(&store, "remote");
     return folder == NULL ? NULL
                           : text_format("%s/%u-%s.%s", folder, (unsigned)geteuid(),
-                                        job->config.distribute, suffix);
+                                        call->config.distribute, suffix);
 }
 
-bool distribute_wants(const struct job *job, const struct step *step, double expected_seconds)
+bool distribute_wants(const struct call *call, const struct step *step, double expected_seconds)
 {
     const double guess =
-        engine_find(job->config.distribute) == NULL ? -1 : portable_guess_seconds(step);
+        engine_find(call->config.distribute) == NULL ? -1 : sendable_estimate_seconds(step);
     const double seconds = expected_seconds > 0 ? expected_seconds : guess;
-    return guess >= 0 && seconds >= job->config.distribute_min_seconds &&
-           portable_is_self_contained(step);
+    return guess >= 0 && seconds >= call->config.distribute_min_seconds &&
+           sendable_is_self_contained(step);
 }
 
 static bool are_within(const struct strvec *paths, const char *folder)
 {
     for (size_t i = 0; i < paths->count; i++)
-        if (portable_move_path(paths->items[i], folder, folder) == NULL)
+        if (sendable_move_path(paths->items[i], folder, folder) == NULL)
             return false;
     return true;
 }
@@ -49,7 +49,7 @@ static bool are_within(const struct strvec *paths, const char *folder)
 static struct strvec variables_of(const struct step *step)
 {
     struct strvec env = {0};
-    for (const char *const *name = portable_variables; *name != NULL; name++) {
+    for (const char *const *name = sendable_variables; *name != NULL; name++) {
         const char *value = process_variable(&step->env, *name);
         if (value != NULL && strchr(value, '/') == NULL)
             strvec_push(&env, text_format("%s=%s", *name, value));
@@ -58,8 +58,8 @@ static struct strvec variables_of(const struct step *step)
 }
 
 /* False when a worker would refuse it. */
-static bool draw_up(const struct job *job, const struct plan *plan, const struct step *step,
-                    const struct strvec *tool_files, struct order *order)
+static bool make_order(const struct call *call, const struct plan *plan, const struct step *step,
+                       const struct strvec *tool_files, struct order *order)
 {
     *order = (struct order){
         .tool = step->tool,
@@ -69,55 +69,55 @@ static bool draw_up(const struct job *job, const struct plan *plan, const struct
         .inputs = step->inputs,
         .fixed_pid = step->fixed_pid,
         .terminal_stderr = isatty(STDERR_FILENO),
-        .timeout_milliseconds = (uint64_t)(job->config.step_timeout * 1000),
+        .timeout_milliseconds = (uint64_t)(call->config.step_timeout * 1000),
     };
     for (size_t i = 0; i < step->output_count; i++)
         if (!step->outputs[i].discarded)
             strvec_push(&order->outputs, step->outputs[i].path);
     for (size_t i = 0; i < tool_files->count; i++) {
         struct digest digest;
-        if (!digests_of_path(&job->store, tool_files->items[i], &digest))
+        if (!digests_of_path(&call->store, tool_files->items[i], &digest))
             return false;
         strvec_push(&order->digests, hash_hex(digest));
     }
     struct strvec moved = {0};
     return are_within(&order->inputs, plan->folder) && are_within(&order->outputs, plan->folder) &&
-           portable_move_arguments(step->tool, &order->args, plan->folder, plan->folder, &moved) ==
+           sendable_move_arguments(step->tool, &order->args, plan->folder, plan->folder, &moved) ==
                NULL;
 }
 
 /* The worker's own line if there is one, else the engine's first. */
-static const char *describe_failure(struct process_exit exit, const struct buffer *complaints)
+static const char *describe_failure(struct process_exit exit, const struct buffer *messages)
 {
     if (exit.how == PROCESS_NOT_STARTED)
         return text_format("cannot run it: %s", strerror(exit.code));
     if (process_succeeded(exit))
         return "a worker's reply was damaged";
-    const char *text = strstr(buffer_text(complaints), "cudacc-worker on ");
-    text = text == NULL ? buffer_text(complaints) : text;
+    const char *text = strstr(buffer_text(messages), "cudacc-worker on ");
+    text = text == NULL ? buffer_text(messages) : text;
     const char *line = text_printable(text_slice(text, strcspn(text, "\n")));
     return *line != '\0' ? line
                          : text_format("it ended with status %d", process_shell_status(exit));
 }
 
-static void note_failure(const struct job *job, const char *cause)
+static void note_failure(const struct call *call, const char *cause)
 {
-    const char *failed = marker_path(job, "failed");
+    const char *failed = marker_path(call, "failed");
     if (failed != NULL)
         marker_touch(failed);
-    if (failed == NULL || marker_first_in_build(marker_path(job, "told")))
-        text_notify("warning: %s: %s; steps that no worker takes run here", job->config.distribute,
+    if (failed == NULL || marker_first_in_build(marker_path(call, "told")))
+        text_notify("warning: %s: %s; steps that no worker takes run here", call->config.distribute,
                     cause);
 }
 
-static bool is_paused(const struct job *job, const struct engine *engine)
+static bool is_paused(const struct call *call, const struct engine *engine)
 {
-    const char *failed = marker_path(job, "failed");
+    const char *failed = marker_path(call, "failed");
     return failed != NULL && marker_age(failed) < engine->pause_seconds;
 }
 
-static bool send_order(const struct job *job, const struct engine *engine, const struct step *step,
-                       const struct order *order, struct reply *reply)
+static bool send_order(const struct call *call, const struct engine *engine,
+                       const struct step *step, const struct order *order, struct reply *reply)
 {
     const char *stem = text_format("%s/sent-%d", order->folder, (int)getpid());
     struct shipment shipment = {
@@ -128,11 +128,11 @@ static bool send_order(const struct job *job, const struct engine *engine, const
     struct digest id;
     bool answered = false;
     if (order_write(shipment.order_path, order, &id)) {
-        const struct process_exit exit = engine->carry(&shipment);
+        const struct process_exit exit = engine->send(&shipment);
         answered =
             process_succeeded(exit) && reply_read(shipment.reply_path, id, reply, &order->outputs);
         if (!answered && exit.how != PROCESS_INTERRUPTED)
-            note_failure(job, describe_failure(exit, &shipment.complaints));
+            note_failure(call, describe_failure(exit, &shipment.messages));
     }
     unlink(shipment.order_path);
     unlink(shipment.reply_path);
@@ -141,9 +141,9 @@ static bool send_order(const struct job *job, const struct engine *engine, const
 
 /* A build sized for a hundred workers must not start a hundred tools here when they go away. The
  * lock, on one byte for each processor, lasts as long as the step's process. */
-static void await_local_turn(const struct job *job)
+static void await_local_turn(const struct call *call)
 {
-    const char *path = marker_path(job, "turns");
+    const char *path = marker_path(call, "turns");
     const int fd = path == NULL ? -1 : open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     cpu_set_t allowed;
     const int turns = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
@@ -157,18 +157,18 @@ static void await_local_turn(const struct job *job)
     }
 }
 
-bool distribute_step(const struct job *job, const struct plan *plan, const struct step *step,
+bool distribute_step(const struct call *call, const struct plan *plan, const struct step *step,
                      struct step_result *result, struct strvec *read_files)
 {
-    const struct engine *engine = engine_find(job->config.distribute);
-    const struct strvec tool_files = portable_tool_of(step).files;
+    const struct engine *engine = engine_find(call->config.distribute);
+    const struct strvec tool_files = sendable_tool_of(step).files;
     struct order order;
     struct reply reply;
-    if (engine == NULL || is_paused(job, engine) ||
-        !draw_up(job, plan, step, &tool_files, &order) ||
-        !send_order(job, engine, step, &order, &reply) || !reply.succeeded ||
-        !portable_has_faithful_outputs(step)) {
-        await_local_turn(job);
+    if (engine == NULL || is_paused(call, engine) ||
+        !make_order(call, plan, step, &tool_files, &order) ||
+        !send_order(call, engine, step, &order, &reply) || !reply.succeeded ||
+        !sendable_has_faithful_outputs(step)) {
+        await_local_turn(call);
         return false;
     }
     result->exit = (struct process_exit){PROCESS_EXITED, 0};

@@ -21,14 +21,14 @@ static void set_unless_set(struct strvec *env, const char *name, const char *val
 static struct strvec worker_environment(const struct step *step)
 {
     struct strvec env = strvec_from(remote_secret_variables);
-    struct strvec toolkits = portable_usual_toolkits();
-    strvec_insert(&toolkits, 0, portable_toolkit_of(step));
+    struct strvec toolkits = sendable_usual_toolkits();
+    strvec_insert(&toolkits, 0, sendable_toolkit_of(step));
     set_unless_set(&env, WORKER_TOOLKITS_VARIABLE, strvec_join(&toolkits, ":"));
     return env;
 }
 
 /* distcc takes the order for preprocessed C, and the reply for an object file. */
-static struct process_exit carry_by_distcc(struct shipment *shipment)
+static struct process_exit send_by_distcc(struct shipment *shipment)
 {
     const struct strvec argv = STRVEC("distcc", path_installed(WORKER), "-c", shipment->order_path,
                                       "-o", shipment->reply_path);
@@ -37,10 +37,10 @@ static struct process_exit carry_by_distcc(struct shipment *shipment)
     strvec_push(&options.env, "DISTCC_FALLBACK=0");
     strvec_push(&options.env, "DISTCC_SKIP_LOCAL_RETRY");
     set_unless_set(&options.env, "DISTCC_PAUSE_TIME_MSEC", "50");
-    return process_run(&argv, &options, &shipment->complaints, &shipment->complaints);
+    return process_run(&argv, &options, &shipment->messages, &shipment->messages);
 }
 
-static struct process_exit carry_by_slurm(struct shipment *shipment)
+static struct process_exit send_by_slurm(struct shipment *shipment)
 {
     struct strvec argv = STRVEC("srun", "--nodes=1", "--ntasks=1", "--job-name=cudacc", "--chdir=/",
                                 "--mpi=none", "--quiet");
@@ -53,14 +53,14 @@ static struct process_exit carry_by_slurm(struct shipment *shipment)
     const struct process_options options = {.env = worker_environment(shipment->step),
                                             .input_path = shipment->order_path};
     struct buffer reply = {0};
-    const struct process_exit exit = process_run(&argv, &options, &reply, &shipment->complaints);
+    const struct process_exit exit = process_run(&argv, &options, &reply, &shipment->messages);
     (void)file_write(shipment->reply_path, reply.data, reply.size);
     return exit;
 }
 
 static const struct engine engines[] = {
-    {"distcc", carry_by_distcc, 0}, /* it backs off by itself, host by host */
-    {"slurm", carry_by_slurm, 120},
+    {"distcc", send_by_distcc, 0}, /* it backs off by itself, host by host */
+    {"slurm", send_by_slurm, 120},
 };
 
 const struct engine *engine_find(const char *name)

@@ -8,12 +8,12 @@ struct shipment {
     const struct step *step;
     const char *order_path;
     const char *reply_path;
-    struct buffer complaints; /* what the engine and the worker said */
+    struct buffer messages; /* what the engine and the worker said */
 };
 
 struct engine {
     const char *name;
-    struct process_exit (*carry)(struct shipment *shipment);
+    struct process_exit (*send)(struct shipment *shipment);
     int pause_seconds; /* after it fails, for which steps stay here */
 };
 

@@ -21,7 +21,7 @@ enum fault_kind {
     FAULT_KIND_COUNT
 };
 
-/* "user", "source", "backend", ...: the names in rules and manifests. */
+/* "user", "source", "backend", ...: the names in rules and bundles. */
 const char *fault_kind_name(enum fault_kind kind);
 
 /* Which failures an entry is about. What is zero or NULL does not narrow it. */

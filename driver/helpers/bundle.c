@@ -1,4 +1,4 @@
-/* cudacc-bundle FOLDER DESTINATION MAX_SIZE, with the manifest's items on stdin: turns a staged
+/* cudacc-bundle FOLDER DESTINATION MAX_SIZE, with the metadata's items on stdin: turns a staged
  * folder into a bundle. When it fails, it prints the cause. */
 #include "driver/bundle/bundle.h"
 #include "driver/commands/report.h"
@@ -14,51 +14,51 @@
 
 static json_t *read_value(struct wire_reader *reader, uint64_t item)
 {
-    if (item == MANIFEST_TEXT) {
+    if (item == METADATA_TEXT) {
         const char *text = wire_get_text(reader);
         return report_json_text(text[0] == '\0' ? NULL : text);
     }
-    if (item == MANIFEST_TEXTS) {
+    if (item == METADATA_TEXTS) {
         const struct strvec texts = wire_get_texts(reader);
         return report_json_texts(&texts);
     }
     const uint64_t number = wire_get_number(reader);
-    return item == MANIFEST_TRUTH ? json_boolean(number != 0) : json_integer((json_int_t)number);
+    return item == METADATA_TRUTH ? json_boolean(number != 0) : json_integer((json_int_t)number);
 }
 
-static json_t *read_manifest(struct wire_reader *reader)
+static json_t *read_metadata(struct wire_reader *reader)
 {
-    json_t *manifest = json_object();
-    json_t *current = manifest;
+    json_t *metadata = json_object();
+    json_t *current = metadata;
     while (reader->left > 0 && !reader->failed) {
         const uint64_t item = wire_get_number(reader);
         const char *key = wire_get_text(reader);
-        if (item == MANIFEST_LIST) {
-            json_object_set_new(manifest, key, json_array());
-        } else if (item == MANIFEST_SECTION) {
+        if (item == METADATA_LIST) {
+            json_object_set_new(metadata, key, json_array());
+        } else if (item == METADATA_SECTION) {
             current = json_object();
-            json_object_set_new(manifest, key, current);
-        } else if (item == MANIFEST_ELEMENT) {
+            json_object_set_new(metadata, key, current);
+        } else if (item == METADATA_ELEMENT) {
             current = json_object();
-            reader->failed |= json_array_append_new(json_object_get(manifest, key), current) != 0;
+            reader->failed |= json_array_append_new(json_object_get(metadata, key), current) != 0;
         } else {
             json_object_set_new(current, key, read_value(reader, item));
         }
     }
-    return manifest;
+    return metadata;
 }
 
-static const char *write_manifest(const char *folder)
+static const char *write_metadata(const char *folder)
 {
     struct buffer items = {0};
-    if (!file_read_fd(STDIN_FILENO, BUNDLE_MAX_MANIFEST_SIZE / 4, &items))
+    if (!file_read_fd(STDIN_FILENO, BUNDLE_MAX_METADATA_SIZE / 4, &items))
         return text_format("cannot read its manifest: %s", strerror(errno));
     struct wire_reader reader = wire_read(&items);
-    json_t *manifest = read_manifest(&reader);
+    json_t *metadata = read_metadata(&reader);
     const bool written =
         !reader.failed &&
-        json_dump_file(manifest, path_join(folder, BUNDLE_MANIFEST), JSON_INDENT(2)) == 0;
-    json_decref(manifest);
+        json_dump_file(metadata, path_join(folder, BUNDLE_METADATA), JSON_INDENT(2)) == 0;
+    json_decref(metadata);
     return written ? NULL : "cannot write its manifest";
 }
 
@@ -71,7 +71,7 @@ int main(int argc, char **argv)
     const char *folder = argv[1];
     const char *destination = argv[2];
     const uint64_t max_size = strtoull(argv[3], NULL, 10);
-    const char *problem = write_manifest(folder);
+    const char *problem = write_metadata(folder);
     if (problem == NULL)
         problem = bundle_pack(folder, destination, max_size);
     if (problem != NULL) {

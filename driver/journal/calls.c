@@ -34,14 +34,14 @@ const char *past_call_subject(const struct past_call *call)
     return names->count == 0 ? "" : past_call_path(call, names->items[0]);
 }
 
-size_t history_last_build(const struct history *history)
+size_t journal_last_build(const struct journal *journal)
 {
-    const uint64_t reset = history->totals.counts.since;
+    const uint64_t reset = journal->totals.counts.since;
     struct strset made = {0};
     uint64_t began = UINT64_MAX;
-    size_t first = history->count;
+    size_t first = journal->count;
     for (; first > 0; first--) {
-        const struct past_call *call = &history->calls[first - 1];
+        const struct past_call *call = &journal->calls[first - 1];
         const uint64_t ended = call->started + call->duration;
         if (made.count > 0 && (ended + LONGEST_PAUSE < began || (ended < reset && reset <= began)))
             break;

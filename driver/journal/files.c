@@ -38,34 +38,34 @@ static struct buffer read_part(const struct config *config, const char *name)
     return contents;
 }
 
-static void load_totals(const struct config *config, struct history *history)
+static void load_totals(const struct config *config, struct journal *journal)
 {
     const struct buffer contents = read_part(config, TOTALS);
-    *history = (struct history){.totals = journal_decode_totals(&contents)};
+    *journal = (struct journal){.totals = journal_decode_totals(&contents)};
 }
 
-static void load_calls(const struct config *config, const char *name, struct history *history)
+static void load_calls(const struct config *config, const char *name, struct journal *journal)
 {
     const struct buffer contents = read_part(config, name);
     struct wire_reader reader = wire_read(&contents);
     struct past_call call;
     while (journal_decode_call(&reader, &call)) {
-        totals_add(&history->totals, &call);
+        totals_add(&journal->totals, &call);
         if (call.is_reset)
             continue;
-        history->calls = arena_reserve(history->calls, &history->capacity, history->count + 1,
-                                       sizeof *history->calls);
-        history->calls[history->count++] = call;
+        journal->calls = arena_reserve(journal->calls, &journal->capacity, journal->count + 1,
+                                       sizeof *journal->calls);
+        journal->calls[journal->count++] = call;
     }
 }
 
 static void fold_previous(const struct config *config)
 {
-    struct history history;
-    load_totals(config, &history);
-    load_calls(config, PREVIOUS, &history);
+    struct journal journal;
+    load_totals(config, &journal);
+    load_calls(config, PREVIOUS, &journal);
     struct buffer contents = {0};
-    journal_encode_totals(&contents, &history.totals);
+    journal_encode_totals(&contents, &journal.totals);
 
     const struct store store = config_store(config);
     const int fd = store_open_file(&store, NEXT_TOTALS, O_WRONLY | O_TRUNC);
@@ -93,7 +93,7 @@ static void rotate(const struct config *config)
     close(lock);
 }
 
-bool history_append(const struct config *config, const struct past_call *call)
+bool journal_append(const struct config *config, const struct past_call *call)
 {
     if (config->dir == NULL)
         return false;
@@ -113,17 +113,17 @@ bool history_append(const struct config *config, const struct past_call *call)
     return written;
 }
 
-void history_load(const struct config *config, struct history *history)
+void journal_load(const struct config *config, struct journal *journal)
 {
-    *history = (struct history){0};
+    *journal = (struct journal){0};
     if (config->dir == NULL)
         return;
     const int lock = open(path_join(config->dir, LOCK), O_RDONLY | O_CLOEXEC);
     if (lock >= 0)
         flock(lock, LOCK_SH);
-    load_totals(config, history);
-    load_calls(config, PREVIOUS, history);
-    load_calls(config, CURRENT, history);
+    load_totals(config, journal);
+    load_calls(config, PREVIOUS, journal);
+    load_calls(config, CURRENT, journal);
     if (lock >= 0)
         close(lock);
 }

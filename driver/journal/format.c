@@ -50,7 +50,7 @@ static void put_step(struct buffer *body, const struct past_step *step)
     wire_put_text(body, step->tool);
     wire_put_text(body, step->arch);
     wire_put_text(body, step->source);
-    wire_put_text(body, step->unstored);
+    wire_put_text(body, step->why_unstored);
     wire_put_number(body, step->started);
     wire_put_number(body, step->duration);
     wire_put_number(body, step->work);
@@ -64,7 +64,7 @@ static void get_step(struct wire_reader *body, struct past_step *step)
     step->tool = wire_get_text(body);
     step->arch = wire_get_text(body);
     step->source = wire_get_text(body);
-    step->unstored = wire_get_text(body);
+    step->why_unstored = wire_get_text(body);
     step->started = wire_get_number(body);
     step->duration = wire_get_number(body);
     step->work = wire_get_number(body);

@@ -18,7 +18,7 @@ struct past_step {
     const char *tool;
     const char *arch;
     const char *source;
-    const char *unstored;
+    const char *why_unstored;
     uint64_t started;
     uint64_t duration;
     uint64_t work; /* that the tool took when it really ran */
@@ -74,7 +74,7 @@ struct totals {
     size_t rescued_capacity;
 };
 
-struct history {
+struct journal {
     struct past_call *calls; /* in the order that they ended, without resets */
     size_t count;
     size_t capacity;
@@ -91,11 +91,11 @@ const char *past_call_path(const struct past_call *call, const char *name);
 const char *past_call_subject(const struct past_call *call);
 /* The index of the first call of the last build, which reaches back to a long pause, a reset, or a
  * call whose output was made again. */
-size_t history_last_build(const struct history *history);
+size_t journal_last_build(const struct journal *journal);
 
 /* Damaged records, and those of other formats, are passed over. */
-void history_load(const struct config *config, struct history *history);
-bool history_append(const struct config *config, const struct past_call *call);
+void journal_load(const struct config *config, struct journal *journal);
+bool journal_append(const struct config *config, const struct past_call *call);
 
 /* The commands' words for all this. */
 

@@ -17,23 +17,23 @@ static uint64_t microseconds(double seconds)
     return seconds > 0 ? (uint64_t)(seconds * 1e6) : 0;
 }
 
-static void note_steps(struct past_call *call, const struct run *run)
+static void note_steps(struct past_call *record, const struct run *run)
 {
-    call->steps = arena_alloc(run->plan.count * sizeof *call->steps);
+    record->steps = arena_alloc(run->plan.count * sizeof *record->steps);
     for (size_t i = 0; i < run->plan.count; i++) {
         const struct step *step = &run->plan.steps[i];
         const struct step_result *result = &run->results[i];
         if (step->kind == STEP_INTERNAL ||
             (result->state != STEP_DONE && result->state != STEP_FAILED))
             continue;
-        call->steps[call->step_count++] = (struct past_step){
+        record->steps[record->step_count++] = (struct past_step){
             .kind = step->kind,
             .origin = result->origin,
             .failed = result->state == STEP_FAILED,
             .tool = step->tool,
             .arch = step->arch,
             .source = step->source,
-            .unstored = result->unstored,
+            .why_unstored = result->why_unstored,
             .started = microseconds(result->started),
             .duration = microseconds(result->seconds),
             .work = microseconds(result->work_seconds),
@@ -77,30 +77,30 @@ static struct strvec main_outputs(const struct request *request)
     return outputs;
 }
 
-void journal_record(const struct job *job, const struct call_summary *summary)
+void journal_record(const struct call *call, const struct call_summary *summary)
 {
-    const struct config *config = &job->config;
+    const struct config *config = &call->config;
     /* With the cache off, only a rescue is worth making its folder for. */
     if (config->dir == NULL ||
         (config->disable && summary->notice == NULL && !file_exists(config->dir)))
         return;
-    struct past_call call = {
+    struct past_call record = {
         .outcome = summary->outcome,
-        .started = microseconds(job->started),
-        .duration = microseconds(process_clock() - job->started),
+        .started = microseconds(call->started),
+        .duration = microseconds(process_clock() - call->started),
         .saved = microseconds(summary->saved_seconds),
         .verify_mismatch = summary->verify_mismatch,
         .reason = summary->reason,
         .change = summary->change,
         .notice = summary->notice,
         .folder = path_cwd(),
-        .compiler = job->backend.path,
-        .sources = job->request.sources,
-        .outputs = main_outputs(&job->request),
-        .arguments = keyed_arguments(&job->request.arguments),
+        .compiler = call->backend.path,
+        .sources = call->request.sources,
+        .outputs = main_outputs(&call->request),
+        .arguments = keyed_arguments(&call->request.arguments),
         .variables = output_variables(config),
     };
     if (summary->run != NULL)
-        note_steps(&call, summary->run);
-    history_append(config, &call);
+        note_steps(&record, summary->run);
+    journal_append(config, &record);
 }

@@ -23,6 +23,6 @@ struct call_summary {
 };
 
 /* On the path of every hit: it must cost next to nothing, print nothing and never fail. */
-void journal_record(const struct job *job, const struct call_summary *summary);
+void journal_record(const struct call *call, const struct call_summary *summary);
 
 #endif

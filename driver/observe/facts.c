@@ -44,43 +44,43 @@ static const char *yes_or_no(bool truth)
     return truth ? "yes" : "no";
 }
 
-const char *world_fact(const struct job *job, const char *name)
+const char *facts_value(const struct call *call, const char *name)
 {
     if (text_equal(name, FACT_WORKING_FOLDER))
         return text_format("%s\n%s", path_cwd(), spelled_cwd());
-    if (text_equal(name, FACT_IDENTITY))
-        return text_format("%s\n%s", path_cwd(), strvec_join(&job->request.outputs, "\n"));
+    if (text_equal(name, FACT_CALL_ID))
+        return text_format("%s\n%s", path_cwd(), strvec_join(&call->request.outputs, "\n"));
     if (text_equal(name, FACT_PROCESSOR))
         return processor();
     if (text_equal(name, FACT_TERMINAL))
         return yes_or_no(isatty(STDERR_FILENO));
     if (text_equal(name, FACT_MAY_CHANGE_FLAGS))
-        return yes_or_no(job->config.fallback != FALLBACK_OFF);
+        return yes_or_no(call->config.fallback != FALLBACK_OFF);
     if (text_equal(name, FACT_MAY_CHANGE_COMPILER))
-        return yes_or_no(job->config.fallback == FALLBACK_COMPILERS);
+        return yes_or_no(call->config.fallback == FALLBACK_COMPILERS);
     if (text_equal(name, FACT_STEP_TIMEOUT))
-        return text_format("%a", job->config.step_timeout);
+        return text_format("%a", call->config.step_timeout);
     return NULL;
 }
 
-static const char *answer_fact(const struct world *world, const char *name)
+static const char *answer_fact(const struct observation_context *context, const char *name)
 {
-    return world_fact(world->context, name);
+    return facts_value(context->data, name);
 }
 
-struct world world_of(const struct job *job)
+struct observation_context facts_context(const struct call *call)
 {
-    return (struct world){.store = &job->store, .fact = answer_fact, .context = job};
+    return (struct observation_context){.store = &call->store, .fact = answer_fact, .data = call};
 }
 
-void world_take_fact(const struct job *job, const char *name, struct observations *list)
+void facts_observe(const struct call *call, const char *name, struct observations *list)
 {
-    const struct world world = world_of(job);
+    const struct observation_context context = facts_context(call);
     /* Without /proc there is no processor to ask about, and nothing is observed or stored. */
-    (void)observations_take(list, &world, OBSERVED_FACT, name);
+    (void)observations_take(list, &context, OBSERVED_FACT, name);
 }
 
-void world_key_variables(struct buffer *key, const struct strvec *env)
+void key_variables(struct buffer *key, const struct strvec *env)
 {
     for (const char *const *name = toolchain_output_variables; *name != NULL; name++) {
         const char *value = process_variable(env, *name);
@@ -93,10 +93,10 @@ void world_key_variables(struct buffer *key, const struct strvec *env)
 }
 
 /* The folder whose name a key leaves out, and that a tool may have made a relative path from. */
-static const char *unkeyed_folder(const struct job *job, const struct step *step)
+static const char *unkeyed_folder(const struct call *call, const struct step *step)
 {
     const char *source = step->source == NULL ? NULL : path_real(step->source);
-    if (source == NULL || (step->source[0] == '/' && job->config.base_dir == NULL))
+    if (source == NULL || (step->source[0] == '/' && call->config.base_dir == NULL))
         return path_cwd();
     return path_common(path_cwd(), source);
 }
@@ -119,32 +119,33 @@ static bool observes_by_absolute_path(const struct step_result *result, const ch
     return false;
 }
 
-static bool names_working_folder(const struct job *job, const struct step *step,
+static bool names_working_folder(const struct call *call, const struct step *step,
                                  const struct step_result *result)
 {
-    const char *folder = unkeyed_folder(job, step);
+    const char *folder = unkeyed_folder(call, step);
     return mentions(step, result, folder) ||
            (!text_equal(spelled_cwd(), path_cwd()) && mentions(step, result, spelled_cwd())) ||
-           (job->config.base_dir != NULL && observes_by_absolute_path(result, folder));
+           (call->config.base_dir != NULL && observes_by_absolute_path(result, folder));
 }
 
-void world_tie_step(const struct job *job, const struct step *step, struct step_result *result)
+void facts_observe_step(const struct call *call, const struct step *step,
+                        struct step_result *result)
 {
-    const struct world world = world_of(job);
-    const struct step_ties ties = toolchain_step_ties(step);
+    const struct observation_context context = facts_context(call);
+    const struct step_dependencies depends_on = toolchain_step_dependencies(step);
     struct observations *list = &result->observations;
-    if (ties.working_folder || names_working_folder(job, step, result))
-        world_take_fact(job, FACT_WORKING_FOLDER, list);
-    if (ties.processor)
-        world_take_fact(job, FACT_PROCESSOR, list);
-    if (ties.variable != NULL)
-        (void)observations_take(list, &world, OBSERVED_VARIABLE, ties.variable);
-    if (step->is_personal != NULL && step->is_personal(step))
-        world_take_fact(job, FACT_IDENTITY, list);
+    if (depends_on.working_folder || names_working_folder(call, step, result))
+        facts_observe(call, FACT_WORKING_FOLDER, list);
+    if (depends_on.processor)
+        facts_observe(call, FACT_PROCESSOR, list);
+    if (depends_on.variable != NULL)
+        (void)observations_take(list, &context, OBSERVED_VARIABLE, depends_on.variable);
+    if (step->shows_call_id != NULL && step->shows_call_id(step))
+        facts_observe(call, FACT_CALL_ID, list);
     /* A silent result serves any language and terminal. */
     if (result->out.size == 0 && result->err.size == 0)
         return;
-    world_take_fact(job, FACT_TERMINAL, list);
+    facts_observe(call, FACT_TERMINAL, list);
     for (const char *const *name = toolchain_diagnostic_variables; *name != NULL; name++)
-        (void)observations_take(list, &world, OBSERVED_VARIABLE, *name);
+        (void)observations_take(list, &context, OBSERVED_VARIABLE, *name);
 }

@@ -6,20 +6,21 @@
 
 /* These names are stored, and read as "the ... changed". */
 #define FACT_WORKING_FOLDER "working folder"
-#define FACT_IDENTITY "output path"
+#define FACT_CALL_ID "output path"
 #define FACT_PROCESSOR "processor"
 #define FACT_TERMINAL "use of a terminal"
 #define FACT_MAY_CHANGE_FLAGS "permission to retry with other flags"
 #define FACT_MAY_CHANGE_COMPILER "permission to retry with another compiler"
 #define FACT_STEP_TIMEOUT "step timeout"
 
-struct world world_of(const struct job *job);
-const char *world_fact(const struct job *job, const char *name);
-void world_take_fact(const struct job *job, const char *name, struct observations *list);
+struct observation_context facts_context(const struct call *call);
+const char *facts_value(const struct call *call, const char *name);
+void facts_observe(const struct call *call, const char *name, struct observations *list);
 /* Adds the variables that can change any tool's output to a key. */
-void world_key_variables(struct buffer *key, const struct strvec *env);
+void key_variables(struct buffer *key, const struct strvec *env);
 
 /* Adds what the result of a step that has just run depends on, beyond the files that it read. */
-void world_tie_step(const struct job *job, const struct step *step, struct step_result *result);
+void facts_observe_step(const struct call *call, const struct step *step,
+                        struct step_result *result);
 
 #endif

@@ -95,7 +95,7 @@ static void note(enum observer_event event, int folder_fd, const char *path, uin
     errno = error;
 }
 
-static void note_probe(bool found, enum observer_event event, int folder_fd, const char *path)
+static void note_lookup(bool found, enum observer_event event, int folder_fd, const char *path)
 {
     if (found)
         note(event, folder_fd, path, 0);
@@ -115,7 +115,7 @@ static void note_open(int fd, int flags, int folder_fd, const char *path)
         if (fd >= 0)
             note(EVENT_WROTE, folder_fd, path, 0);
     } else if (fd < 0 || syscall(SYS_fstat, fd, &status) != 0 || S_ISDIR(status.st_mode)) {
-        note_probe(fd >= 0, EVENT_PRESENT, folder_fd, path);
+        note_lookup(fd >= 0, EVENT_PRESENT, folder_fd, path);
     } else {
         note(EVENT_READ, folder_fd, path, status.st_ino);
     }
@@ -200,9 +200,9 @@ __attribute__((constructor)) static void note_program(void)
               note_open(result, flags, AT_FDCWD, path))
 #define STREAM(name, parameters, arguments)                                                        \
     INTERPOSE(FILE *, name, parameters, arguments, , note_stream(result, path, mode))
-#define PROBE(name, folder_fd, parameters, arguments)                                              \
+#define LOOKUP(name, folder_fd, parameters, arguments)                                             \
     INTERPOSE(int, name, parameters, arguments, ,                                                  \
-              note_probe(result == 0, EVENT_PRESENT, folder_fd, path))
+              note_lookup(result == 0, EVENT_PRESENT, folder_fd, path))
 #define START(name, searches, parameters, arguments)                                               \
     INTERPOSE(int, name, parameters, arguments, note_start(path, searches), )
 #define SPAWN(name, searches)                                                                      \
@@ -224,20 +224,20 @@ STREAM(fopen, (const char *path, const char *mode), (path, mode))
 STREAM(fopen64, (const char *path, const char *mode), (path, mode))
 STREAM(freopen, (const char *path, const char *mode, FILE *stream), (path, mode, stream))
 STREAM(freopen64, (const char *path, const char *mode, FILE *stream), (path, mode, stream))
-PROBE(access, AT_FDCWD, (const char *path, int how), (path, how))
-PROBE(eaccess, AT_FDCWD, (const char *path, int how), (path, how))
-PROBE(faccessat, at, (int at, const char *path, int how, int flags), (at, path, how, flags))
-PROBE(stat, AT_FDCWD, (const char *path, struct stat *out), (path, out))
-PROBE(stat64, AT_FDCWD, (const char *path, struct stat64 *out), (path, out))
-PROBE(lstat, AT_FDCWD, (const char *path, struct stat *out), (path, out))
-PROBE(lstat64, AT_FDCWD, (const char *path, struct stat64 *out), (path, out))
-PROBE(fstatat, at, (int at, const char *path, struct stat *out, int flags), (at, path, out, flags))
-PROBE(fstatat64, at, (int at, const char *path, struct stat64 *out, int flags),
+LOOKUP(access, AT_FDCWD, (const char *path, int how), (path, how))
+LOOKUP(eaccess, AT_FDCWD, (const char *path, int how), (path, how))
+LOOKUP(faccessat, at, (int at, const char *path, int how, int flags), (at, path, how, flags))
+LOOKUP(stat, AT_FDCWD, (const char *path, struct stat *out), (path, out))
+LOOKUP(stat64, AT_FDCWD, (const char *path, struct stat64 *out), (path, out))
+LOOKUP(lstat, AT_FDCWD, (const char *path, struct stat *out), (path, out))
+LOOKUP(lstat64, AT_FDCWD, (const char *path, struct stat64 *out), (path, out))
+LOOKUP(fstatat, at, (int at, const char *path, struct stat *out, int flags), (at, path, out, flags))
+LOOKUP(fstatat64, at, (int at, const char *path, struct stat64 *out, int flags),
       (at, path, out, flags))
-PROBE(statx, at, (int at, const char *path, int flags, unsigned mask, struct statx *out),
+LOOKUP(statx, at, (int at, const char *path, int flags, unsigned mask, struct statx *out),
       (at, path, flags, mask, out))
 INTERPOSE(DIR *, opendir, (const char *path), (path), ,
-          note_probe(result != NULL, EVENT_LISTED, AT_FDCWD, path))
+          note_lookup(result != NULL, EVENT_LISTED, AT_FDCWD, path))
 INTERPOSE(int, rename, (const char *from, const char *to), (from, to), ,
           note(EVENT_WROTE, AT_FDCWD, to, 0))
 INTERPOSE(char *, realpath, (const char *path, char *out), (path, out), ,
@@ -261,7 +261,7 @@ CLOCK(localtime_r, (const time_t *when, struct tm *out), (when, out))
     {                                                                                              \
         (void)version;                                                                             \
         const int result = (int)syscall(SYS_newfstatat, AT_FDCWD, path, out, flags);               \
-        note_probe(result == 0, EVENT_PRESENT, AT_FDCWD, path);                                    \
+        note_lookup(result == 0, EVENT_PRESENT, AT_FDCWD, path);                                   \
         return result;                                                                             \
     }
 

@@ -22,11 +22,11 @@ struct event {
 };
 
 struct watch {
-    const struct job *job;
+    const struct call *call;
     const struct plan *plan;
     const struct step *step;
     struct step_result *result;
-    struct world world;
+    struct observation_context context;
     const char *cwd;
     struct strset written;
     struct strset seen;
@@ -39,7 +39,7 @@ struct watch {
     bool saw_source;
 };
 
-void observer_await_tick(const struct job *job)
+void observer_await_tick(const struct call *call)
 {
     enum {
         MAX_WAITS = 50 /* the clock may have been set back */
@@ -47,7 +47,7 @@ void observer_await_tick(const struct job *job)
     for (int i = 0; i < MAX_WAITS; i++) {
         struct timespec now;
         clock_gettime(CLOCK_REALTIME_COARSE, &now);
-        if ((double)now.tv_sec + (double)now.tv_nsec / 1e9 > job->started)
+        if ((double)now.tv_sec + (double)now.tv_nsec / 1e9 > call->started)
             return;
         nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
     }
@@ -55,13 +55,13 @@ void observer_await_tick(const struct job *job)
 
 static void refuse(const struct watch *watch, const char *reason)
 {
-    if (watch->result->unstored == NULL)
-        watch->result->unstored = reason;
+    if (watch->result->why_unstored == NULL)
+        watch->result->why_unstored = reason;
 }
 
 static void take(struct watch *watch, enum observation_kind kind, const char *name)
 {
-    if (!observations_take(&watch->result->observations, &watch->world, kind, name))
+    if (!observations_take(&watch->result->observations, &watch->context, kind, name))
         refuse(watch, REASON_UNOBSERVED);
 }
 
@@ -70,7 +70,7 @@ static void take_gathered(struct watch *watch)
 {
     struct observations *list = &watch->result->observations;
     if (!observations_take_absences(list, &watch->absent) ||
-        !real_paths_take(list, &watch->world, &watch->resolved))
+        !real_paths_take(list, &watch->context, &watch->resolved))
         refuse(watch, REASON_INPUT_CHANGED);
 }
 
@@ -81,7 +81,7 @@ static void take_unchanged(struct watch *watch, enum observation_kind kind,
     struct stat status;
     take(watch, kind, event->path);
     if (stat(event->path, &status) != 0 || (event->inode != 0 && status.st_ino != event->inode) ||
-        observation_changed_since(&status, watch->job->started))
+        ctime_is_after(&status, watch->call->started))
         refuse(watch, REASON_INPUT_CHANGED);
 }
 
@@ -90,16 +90,16 @@ static void take_search(struct watch *watch, const char *program)
 {
     /* Every call chooses its compiler afresh. A planner's search for any other tool is not
      * repeated. */
-    if (text_equal(program, watch->job->backend.path))
+    if (text_equal(program, watch->call->backend.path))
         return;
     const char *list = process_variable(&watch->step->env, "PATH");
     const struct strvec folders = path_list(list);
     const size_t found = strvec_find(&folders, path_folder(program));
-    if (found == folders.count && !text_equal(path_find_program(path_base(program), list), program))
+    if (found == folders.count && !text_equal(file_find_program(path_base(program), list), program))
         return;
     const char *ours = getenv("PATH");
     if (ours == NULL || !text_ends(list, ours) ||
-        !text_equal(path_find_program(path_base(program), list), program)) {
+        !text_equal(file_find_program(path_base(program), list), program)) {
         take(watch, OBSERVED_VARIABLE, "PATH");
         return;
     }
@@ -137,8 +137,8 @@ static void check_write(struct watch *watch, const char *path)
         return;
     /* Beside a private output, it would never reach the user. */
     if (path_is_within(path, watch->plan->folder))
-        watch->result->trouble = REASON_SIDE_OUTPUT;
-    else if (!path_is_within(path, watch->job->scratch))
+        watch->result->plan_error = REASON_SIDE_OUTPUT;
+    else if (!path_is_within(path, watch->call->scratch))
         refuse(watch, REASON_SIDE_OUTPUT);
 }
 
@@ -151,17 +151,17 @@ static bool is_irrelevant(struct watch *watch, const struct event *event)
     if (is_declared(watch->step, path) || strset_contains(&watch->written, path) ||
         is_pseudo_file(path))
         return true;
-    if (path_is_within(path, watch->job->scratch)) {
+    if (path_is_within(path, watch->call->scratch)) {
         /* Nothing made this step wait for that file. */
         if (event->kind == EVENT_READ &&
             plan_producer(watch->plan, watch->plan->count, path) < watch->plan->count)
-            watch->result->trouble = REASON_UNKNOWN_PLAN;
+            watch->result->plan_error = REASON_UNKNOWN_PLAN;
         return true;
     }
     /* That the working folder exists, or an output already does, says nothing. */
     return event->kind != EVENT_READ && ((path[0] == '/' && path_is_within(watch->cwd, path)) ||
                                          text_equal(path, getenv("PWD")) || text_equal(path, ".") ||
-                                         strvec_contains(&watch->job->request.outputs, path));
+                                         strvec_contains(&watch->call->request.outputs, path));
 }
 
 static void take_event(struct watch *watch, const struct event *event)
@@ -192,7 +192,7 @@ static void take_event(struct watch *watch, const struct event *event)
         break;
     case EVENT_RESOLVED:
         /* Under base_dir, a call drops what it observed of these by their names. */
-        if (strvec_contains(&watch->job->request.relocated_paths, event->path))
+        if (strvec_contains(&watch->call->request.relocated_paths, event->path))
             take(watch, OBSERVED_REAL_PATH, event->path);
         else
             strvec_push(&watch->resolved, event->path);
@@ -256,18 +256,18 @@ static int compare_answers(const void *left, const void *right)
 }
 
 /* `#pragma once` takes two files with the same text for one if they share an mtime or an inode. */
-static void take_twins(struct watch *watch)
+static void take_duplicates(struct watch *watch)
 {
     const struct observations *reads = &watch->reads;
     if (reads->count > 0)
         qsort(reads->items, reads->count, sizeof *reads->items, compare_answers);
     for (size_t i = 0; i < reads->count;) {
         const struct observation *first = &reads->items[i];
-        struct strvec twins = {0};
+        struct strvec duplicates = {0};
         for (; i < reads->count && hash_equal(reads->items[i].answer, first->answer); i++)
-            strvec_push(&twins, reads->items[i].name);
-        if (twins.count > 1 && file_contains(first->name, "once"))
-            take(watch, OBSERVED_TWINS, strvec_join(&twins, "\n"));
+            strvec_push(&duplicates, reads->items[i].name);
+        if (duplicates.count > 1 && file_contains(first->name, "once"))
+            take(watch, OBSERVED_DUPLICATES, strvec_join(&duplicates, "\n"));
     }
 }
 
@@ -282,13 +282,13 @@ static void read_log(struct watch *watch, const struct observer_log *log)
     if (watch->step->source != NULL && stat(watch->step->source, &source) == 0)
         watch->source_inode = source.st_ino;
     visit(watch, &events, note_first);
-    if (watch->step->uncached || watch->job->store.dir == NULL)
+    if (watch->step->uncached || watch->call->store.dir == NULL)
         return;
-    watch->records_stamps = toolchain_step_ties(watch->step).stamps;
+    watch->records_stamps = toolchain_step_dependencies(watch->step).stamps;
     visit(watch, &events, note_other);
     take_gathered(watch);
     if (watch->step->reads_source)
-        take_twins(watch);
+        take_duplicates(watch);
 }
 
 /* Both are named through /proc: LD_PRELOAD cannot hold a space, and tools close descriptors. */
@@ -323,14 +323,14 @@ static bool objects_to_observer(const struct buffer *err, int library_fd)
             strstr(buffer_text(err), text_format("/fd/%d", library_fd)) != NULL);
 }
 
-void observer_run(const struct job *job, const struct plan *plan, const struct step *step,
+void observer_run(const struct call *call, const struct plan *plan, const struct step *step,
                   struct step_result *result)
 {
-    struct watch watch = {.job = job,
+    struct watch watch = {.call = call,
                           .plan = plan,
                           .step = step,
                           .result = result,
-                          .world = world_of(job),
+                          .context = facts_context(call),
                           .cwd = path_cwd()};
     const int library_fd = open(path_installed("lib/cudacc/observer.so"), O_RDONLY | O_CLOEXEC);
     const int log_fd = memfd_create("observer", MFD_CLOEXEC);
@@ -341,13 +341,13 @@ void observer_run(const struct job *job, const struct plan *plan, const struct s
     if (log != MAP_FAILED) {
         snprintf(log->cwd, sizeof log->cwd, "%s", watch.cwd);
         env = log_settings(step, log_fd, library_fd);
-        if (job->config.huge_pages)
+        if (call->config.huge_pages)
             ask_for_huge_pages(&env);
     }
-    run_tool(job, step, &env, result);
+    run_tool(call, step, &env, result);
     if (objects_to_observer(&result->err, library_fd)) {
-        *result = (struct step_result){.unstored = REASON_UNOBSERVED};
-        run_tool(job, step, NULL, result);
+        *result = (struct step_result){.why_unstored = REASON_UNOBSERVED};
+        run_tool(call, step, NULL, result);
     }
     if (log != MAP_FAILED) {
         read_log(&watch, log);
@@ -360,10 +360,11 @@ void observer_run(const struct job *job, const struct plan *plan, const struct s
     close(library_fd);
 }
 
-void observer_note_files(const struct job *job, const struct step *step, const struct strvec *paths,
-                         struct step_result *result)
+void observer_note_files(const struct call *call, const struct step *step,
+                         const struct strvec *paths, struct step_result *result)
 {
-    struct watch watch = {.job = job, .step = step, .result = result, .world = world_of(job)};
+    struct watch watch = {
+        .call = call, .step = step, .result = result, .context = facts_context(call)};
     for (size_t i = 0; i < paths->count; i++)
         take_event(&watch, &(struct event){EVENT_EXECUTED, 0, paths->items[i]});
     take_gathered(&watch);

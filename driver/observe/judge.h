@@ -5,15 +5,15 @@
 #include "driver/run/run.h"
 
 /* Runs the step's tool here, as run_tool does, and also fills in the result's `observations`,
- * `unstored` and `trouble`. It does so for a tool that fails too. */
-void observer_run(const struct job *job, const struct plan *plan, const struct step *step,
+ * `why_unstored` and `plan_error`. It does so for a tool that fails too. */
+void observer_run(const struct call *call, const struct plan *plan, const struct step *step,
                   struct step_result *result);
 
 /* For a step that ran elsewhere: observes the programs and other files that it is known to use. */
-void observer_note_files(const struct job *job, const struct step *step, const struct strvec *paths,
-                         struct step_result *result);
+void observer_note_files(const struct call *call, const struct step *step,
+                         const struct strvec *paths, struct step_result *result);
 
-/* Waits until every edit made from now on will have a timestamp later than job->started. */
-void observer_await_tick(const struct job *job);
+/* Waits until every edit made from now on will have a timestamp later than call->started. */
+void observer_await_tick(const struct call *call);
 
 #endif

@@ -18,10 +18,10 @@ struct rescue {
     struct incident **incidents;
     size_t incident_count;
     size_t incident_capacity;
-    struct strvec story;      /* lines on what failed and what worked */
-    struct strvec advice;     /* for the failure that nothing helped */
-    const char *later_output; /* of that failure, when it is not the first */
-    bool changed;             /* the outputs are not those that the user's flags would make */
+    struct strvec notice_lines; /* lines on what failed and what worked */
+    struct strvec advice;       /* for the failure that nothing helped */
+    const char *later_output;   /* of that failure, when it is not the first */
+    bool changed;               /* the outputs are not those that the user's flags would make */
 };
 
 static const char *step_output(const struct run *run, size_t index)
@@ -74,9 +74,9 @@ static struct incident *open_incident(struct rescue *rescue, const struct fault 
             return earlier;
     }
     struct incident *incident = arena_alloc(sizeof *incident);
-    const char *compiler = path_find_program(run->backend.path, getenv("PATH"));
+    const char *compiler = file_find_program(run->backend.path, getenv("PATH"));
     *incident = (struct incident){
-        .job = run->job,
+        .call = run->call,
         .dialect = reproducer_for(fault->compiler),
         .compiler = path_join(path_cwd(), compiler == NULL ? run->backend.path : compiler),
         .step = *step,
@@ -97,7 +97,7 @@ static struct incident *open_incident(struct rescue *rescue, const struct fault 
 static bool rerun_alone(struct rescue *rescue, struct incident *incident, size_t failed)
 {
     struct run *run = rescue->run;
-    const int lock = store_lock(&run->job->store, hash_text("rerun alone"));
+    const int lock = store_lock(&run->call->store, hash_text("rerun alone"));
     run->threads = 1;
     run_reset_step(run, failed);
     const bool worked = run_steps_for(run, failed);
@@ -106,7 +106,7 @@ static bool rerun_alone(struct rescue *rescue, struct incident *incident, size_t
     record(incident, run, failed, failed, "the same flags, alone");
     if (worked) {
         incident->rescue = "the same flags, alone";
-        strvec_push(&rescue->story, "it worked when run again alone, with the same flags");
+        strvec_push(&rescue->notice_lines, "it worked when run again alone, with the same flags");
     }
     return worked;
 }
@@ -118,15 +118,15 @@ static size_t step_to_change(const struct plan *plan, size_t failed, enum step_k
     if (kind == STEP_KIND_COUNT || kind == step->kind || step->kind == STEP_WHOLE)
         return failed;
     for (size_t i = 0; i < step->inputs.count; i++) {
-        const size_t feeder = plan_producer(plan, failed, step->inputs.items[i]);
-        if (feeder < plan->count && plan->steps[feeder].kind == kind)
-            return feeder;
+        const size_t producer = plan_producer(plan, failed, step->inputs.items[i]);
+        if (producer < plan->count && plan->steps[producer].kind == kind)
+            return producer;
     }
     return plan->count;
 }
 
-static void tell_of_rung(struct rescue *rescue, const struct rung *rung, const struct step *step,
-                         const char *shown)
+static void note_rescue(struct rescue *rescue, const struct rung *rung, const struct step *step,
+                        const char *shown)
 {
     struct buffer line = {0};
     buffer_format(&line, "rescued with %s", shown);
@@ -137,7 +137,7 @@ static void tell_of_rung(struct rescue *rescue, const struct rung *rung, const s
     buffer_append_text(&line, "; the code may be slower");
     if (rung->change->risk != NULL)
         buffer_format(&line, ", and this change %s", rung->change->risk);
-    strvec_push(&rescue->story, buffer_text(&line));
+    strvec_push(&rescue->notice_lines, buffer_text(&line));
     rescue->changed = true;
 }
 
@@ -161,7 +161,7 @@ static bool try_rung(struct rescue *rescue, struct incident *incident, size_t fa
     record(incident, run, index, failed, shown);
     if (worked) {
         incident->rescue = shown;
-        tell_of_rung(rescue, rung, step, shown);
+        note_rescue(rescue, rung, step, shown);
     } else {
         step->argv = original;
         run_reset_step(run, index);
@@ -169,12 +169,12 @@ static bool try_rung(struct rescue *rescue, struct incident *incident, size_t fa
     return worked;
 }
 
-static bool climb(struct rescue *rescue, struct incident *incident, const struct fault *fault)
+static bool try_ladder(struct rescue *rescue, struct incident *incident, const struct fault *fault)
 {
     const size_t failed = rescue->run->failed;
     const struct ladder ladder = ladder_for(&rescue->rules, fault, incident->version);
     struct strset tried = {0};
-    if (incident->job->config.fallback != FALLBACK_OFF) {
+    if (incident->call->config.fallback != FALLBACK_OFF) {
         if (fault->kind == FAULT_MEMORY && rerun_alone(rescue, incident, failed))
             return true;
         for (size_t i = 0; i < ladder.count && process_interruption() == 0; i++)
@@ -185,19 +185,19 @@ static bool climb(struct rescue *rescue, struct incident *incident, const struct
     return false;
 }
 
-static void tell_of_failure(struct rescue *rescue, const struct fault *fault)
+static void note_failure(struct rescue *rescue, const struct fault *fault)
 {
     const struct step *step = &rescue->run->plan.steps[rescue->run->failed];
-    strvec_push(&rescue->story,
+    strvec_push(&rescue->notice_lines,
                 text_format("%s %s%s: %s", step_title(step), fault_verb(fault),
                             step->source == NULL ? "" : text_format(" on %s", step->source),
                             fault->summary));
 }
 
-static bool plan_has_trouble(const struct run *run)
+static bool plan_has_error(const struct run *run)
 {
     for (size_t i = 0; i < run->plan.count; i++)
-        if (run->results[i].trouble != NULL)
+        if (run->results[i].plan_error != NULL)
             return true;
     return false;
 }
@@ -225,17 +225,17 @@ static enum outcome retry_with_flags(struct rescue *rescue)
     for (size_t round = 0; round < run->plan.count && process_interruption() == 0; round++) {
         const struct fault fault = classify(rescue);
         rescue->later_output = round == 0 ? NULL : step_output(run, run->failed);
-        tell_of_failure(rescue, &fault);
+        note_failure(rescue, &fault);
         if (fault.kind == FAULT_USER)
             return OUTCOME_REFUSED;
         struct incident *incident = open_incident(rescue, &fault);
         record(incident, run, run->failed, run->failed, NULL);
-        if (!climb(rescue, incident, &fault))
+        if (!try_ladder(rescue, incident, &fault))
             return outcome_of(&fault);
         rescue->later_output = NULL;
         if (run_steps(run))
             return OUTCOME_DONE;
-        if (plan_has_trouble(run))
+        if (plan_has_error(run))
             return OUTCOME_REPLAN;
         if (run->failed == run->plan.count)
             break;
@@ -245,19 +245,19 @@ static enum outcome retry_with_flags(struct rescue *rescue)
 
 static struct run *retry_with_compilers(struct rescue *rescue)
 {
-    const struct job *job = rescue->run->job;
+    const struct call *call = rescue->run->call;
     struct incident *incident = rescue->incidents[rescue->incident_count - 1];
     const struct backend_list others =
-        backend_alternatives(&job->request, &job->query, &rescue->run->backend, NULL);
+        backend_alternatives(&call->request, &call->query, &rescue->run->backend, NULL);
     for (size_t i = 0; i < others.count && process_interruption() == 0; i++) {
         const struct backend *backend = &others.items[i];
-        struct run *run = run_start(job, backend);
+        struct run *run = run_start(call, backend);
         if (run == NULL)
             continue;
-        const char *title = backend_title(backend, &job->query);
+        const char *title = backend_title(backend, &call->query);
         struct attempt attempt = {.title = title, .change = "another compiler"};
         struct buffer output = {0};
-        (void)backend->toolchain->plain_command(&job->request, backend, &attempt.command,
+        (void)backend->toolchain->plain_command(&call->request, backend, &attempt.command,
                                                 &(struct strvec){0});
         attempt.exit.code = run_transcript(run, &output, &output);
         attempt.output = buffer_text(&output);
@@ -267,8 +267,8 @@ static struct run *retry_with_compilers(struct rescue *rescue)
         for (size_t j = 0; j < rescue->incident_count; j++)
             rescue->incidents[j]->rescue = title;
         /* What flags achieved with the first compiler is not in these outputs. */
-        rescue->story.count = 1;
-        strvec_push(&rescue->story,
+        rescue->notice_lines.count = 1;
+        strvec_push(&rescue->notice_lines,
                     text_format("rescued with another compiler, %s (%s); the code may be slower, "
                                 "and may round differently",
                                 title, backend->path));
@@ -281,11 +281,11 @@ static struct run *retry_with_compilers(struct rescue *rescue)
 /* A shortcut in the plan proved wrong once the rescued step let it be checked. */
 static enum outcome retry_cautiously(struct rescue *rescue)
 {
-    struct run *run = run_start_cautious(rescue->run->job, &rescue->run->backend);
+    struct run *run = run_start_cautious(rescue->run->call, &rescue->run->backend);
     if (run == NULL)
         return OUTCOME_STUCK;
     rescue->run = run;
-    rescue->story = (struct strvec){0};
+    rescue->notice_lines = (struct strvec){0};
     rescue->changed = false;
     return run->failed == run->plan.count ? OUTCOME_DONE : retry_with_flags(rescue);
 }
@@ -301,24 +301,25 @@ static void put_lines(struct buffer *buffer, const struct strvec *lines)
     }
 }
 
-static void tell_of_defeat(struct rescue *rescue, enum outcome outcome, struct buffer *epilogue)
+static void note_giving_up(struct rescue *rescue, enum outcome outcome, struct buffer *epilogue)
 {
-    const enum fallback_mode mode = rescue->run->job->config.fallback;
-    put_lines(epilogue, &rescue->story);
+    const enum fallback_mode mode = rescue->run->call->config.fallback;
+    put_lines(epilogue, &rescue->notice_lines);
     if (rescue->later_output != NULL)
         buffer_append_text(epilogue, rescue->later_output);
-    rescue->story = (struct strvec){0};
+    rescue->notice_lines = (struct strvec){0};
     if (outcome != OUTCOME_REFUSED)
-        strvec_push(&rescue->story, mode == FALLBACK_OFF ? "not retried, since fallback is off"
-                                    : outcome == OUTCOME_UNLINKED ? "no safe change of flags helped"
-                                    : mode == FALLBACK_FLAGS
-                                        ? "no safe change of flags helped; "
-                                          "CUDACC_FALLBACK=compilers would try other compilers"
-                                        : "no safe change of flags or other compiler helped");
+        strvec_push(&rescue->notice_lines,
+                    mode == FALLBACK_OFF          ? "not retried, since fallback is off"
+                    : outcome == OUTCOME_UNLINKED ? "no safe change of flags helped"
+                    : mode == FALLBACK_FLAGS      ? "no safe change of flags helped; "
+                                                    "CUDACC_FALLBACK=compilers would try other compilers"
+                                             : "no safe change of flags or other compiler helped");
     else if (rescue->later_output == NULL)
-        strvec_push(&rescue->story, "not retried, since that could only hide a mistake in the "
-                                    "source or its flags");
-    strvec_extend(&rescue->story, &rescue->advice);
+        strvec_push(&rescue->notice_lines,
+                    "not retried, since that could only hide a mistake in the "
+                    "source or its flags");
+    strvec_extend(&rescue->notice_lines, &rescue->advice);
 }
 
 static void close_incidents(struct rescue *rescue, bool rescued)
@@ -328,7 +329,7 @@ static void close_incidents(struct rescue *rescue, bool rescued)
         if (!rescued)
             incident->rescue = NULL;
         if (process_interruption() == 0)
-            strvec_push(&rescue->story, bundle_finish(incident));
+            strvec_push(&rescue->notice_lines, bundle_finish(incident));
         if (incident->draft.folder != NULL)
             file_remove_tree(path_folder(incident->draft.folder));
     }
@@ -336,7 +337,7 @@ static void close_incidents(struct rescue *rescue, bool rescued)
 
 struct run *recovery_rescue(struct run *run, struct buffer *epilogue)
 {
-    const struct config *config = &run->job->config;
+    const struct config *config = &run->call->config;
     struct rescue rescue = {.run = run, .rules = fallback_rules_load(config->fallback_rules)};
     if (run->failed >= run->plan.count || classify(&rescue).kind == FAULT_USER)
         return NULL;
@@ -348,17 +349,17 @@ struct run *recovery_rescue(struct run *run, struct buffer *epilogue)
         outcome = retry_cautiously(&rescue);
     struct run *rescued = outcome == OUTCOME_DONE ? rescue.run : NULL;
     if (outcome == OUTCOME_STUCK && config->fallback == FALLBACK_COMPILERS &&
-        rescue.incident_count > 0 && run->job->request.sources.count > 0 &&
+        rescue.incident_count > 0 && run->call->request.sources.count > 0 &&
         process_interruption() == 0)
         rescued = retry_with_compilers(&rescue);
     if (rescued == NULL && process_interruption() == 0)
-        tell_of_defeat(&rescue, outcome, epilogue);
+        note_giving_up(&rescue, outcome, epilogue);
     close_incidents(&rescue, rescued != NULL);
     if (process_interruption() != 0)
         return NULL;
 
     struct buffer lines = {0};
-    put_lines(&lines, &rescue.story);
+    put_lines(&lines, &rescue.notice_lines);
     if (rescued == NULL)
         buffer_append(epilogue, lines.data, lines.size);
     else if (rescue.changed)

@@ -19,7 +19,7 @@ static const double greatest_probe_share = 0.4;
 static const double usual_preprocess_seconds = 0.25;
 static const double microseconds = 1e6;
 
-struct history {
+struct timings {
     double seconds;
     double probe_seconds;
 };
@@ -27,37 +27,37 @@ struct history {
 static struct digest derived_key(const struct run *run, const struct step *step,
                                  const char *purpose, const struct digest *detail)
 {
-    const struct digest lineage = step_lineage(&run->plan, step);
+    const struct digest command_key = step_command_key(&run->plan, step);
     struct buffer key = {0};
     wire_put_text(&key, purpose);
-    buffer_append(&key, &lineage, sizeof lineage);
+    buffer_append(&key, &command_key, sizeof command_key);
     buffer_append(&key, detail, detail == NULL ? 0 : sizeof *detail);
     return hash_buffer(&key);
 }
 
-static struct history history_load(const struct run *run, const struct step *step)
+static struct timings timings_load(const struct run *run, const struct step *step)
 {
     struct buffer record = {0};
-    if (!store_get(&run->job->store, derived_key(run, step, "history", NULL), &record, NULL))
-        return (struct history){0};
+    if (!store_get(&run->call->store, derived_key(run, step, "history", NULL), &record, NULL))
+        return (struct timings){0};
     struct wire_reader reader = wire_read(&record);
-    struct history history;
-    history.seconds = (double)wire_get_number(&reader) / microseconds;
-    history.probe_seconds = (double)wire_get_number(&reader) / microseconds;
-    return history;
+    struct timings timings;
+    timings.seconds = (double)wire_get_number(&reader) / microseconds;
+    timings.probe_seconds = (double)wire_get_number(&reader) / microseconds;
+    return timings;
 }
 
-static void history_store(const struct run *run, const struct step *step, struct history history)
+static void timings_store(const struct run *run, const struct step *step, struct timings timings)
 {
     struct buffer record = {0};
-    wire_put_number(&record, (uint64_t)(history.seconds * microseconds));
-    wire_put_number(&record, (uint64_t)(history.probe_seconds * microseconds));
-    (void)store_put(&run->job->store, derived_key(run, step, "history", NULL), &record, NULL);
+    wire_put_number(&record, (uint64_t)(timings.seconds * microseconds));
+    wire_put_number(&record, (uint64_t)(timings.probe_seconds * microseconds));
+    (void)store_put(&run->call->store, derived_key(run, step, "history", NULL), &record, NULL);
 }
 
 double cutoff_last_seconds(const struct run *run, const struct step *step)
 {
-    return history_load(run, step).seconds;
+    return timings_load(run, step).seconds;
 }
 
 static struct digest digest_diagnostics(const struct step_result *result)
@@ -80,7 +80,7 @@ static bool run_instead(const struct run *run, const struct step *step, struct s
     probing.argv = argv;
     *result = (struct step_result){0};
     execute_here(run, &probing, result);
-    return process_succeeded(result->exit) && result->trouble == NULL;
+    return process_succeeded(result->exit) && result->plan_error == NULL;
 }
 
 static bool probe(const struct run *run, const struct step *step, struct step_result *result)
@@ -141,8 +141,9 @@ static void keep_output(const struct run *run, const struct step *step, struct d
                         const char *path, struct result *made)
 {
     const struct strvec files = STRVEC(path);
-    if (observations_settle(&made->observations))
-        (void)results_put(&run->job->store, derived_key(run, step, "device IR", &ir), &files, made);
+    if (observations_sort_unique(&made->observations))
+        (void)results_put(&run->call->store, derived_key(run, step, "device IR", &ir), &files,
+                          made);
 }
 
 static void keep_unprobed(const struct run *run, const struct step *step,
@@ -154,7 +155,7 @@ static void keep_unprobed(const struct run *run, const struct step *step,
     strvec_push(&files, step->probed_output);
     buffer_append(&record, &diagnostics, sizeof diagnostics);
     observations_encode(&record, &result->observations, true);
-    (void)store_put(&run->job->store, derived_key(run, step, "unprobed", NULL), &record, &files);
+    (void)store_put(&run->call->store, derived_key(run, step, "unprobed", NULL), &record, &files);
 }
 
 /* A probe shows the front end's diagnostics afresh but not the optimiser's, so an output can be
@@ -170,15 +171,15 @@ static bool probe_prints_all(const struct run *run, const struct step *side,
 static void probe_previous(const struct run *run, const struct step *step, const struct step *side,
                            double seconds)
 {
-    const struct world world = world_of(run->job);
+    const struct observation_context context = facts_context(run->call);
     const struct digest key = derived_key(run, step, "unprobed", NULL);
     const char *output = text_format("%s.previous", side->probed_output);
     struct strvec files = strvec_copy(&side->inputs);
     struct buffer record = {0};
     strvec_push(&files, output);
-    if (!store_get(&run->job->store, key, &record, &files))
+    if (!store_get(&run->call->store, key, &record, &files))
         return;
-    store_remove(&run->job->store, key);
+    store_remove(&run->call->store, key);
 
     struct wire_reader reader = wire_read(&record);
     struct digest diagnostics;
@@ -186,7 +187,7 @@ static void probe_previous(const struct run *run, const struct step *step, const
     struct result made = {.seconds = seconds, .observations = observations_decode(&reader)};
     struct cutoff cutoff;
     uint64_t cost = 0;
-    if (!reader.failed && observations_check(&made.observations, &world, &cost) == NULL &&
+    if (!reader.failed && observations_check(&made.observations, &context, &cost) == NULL &&
         probe_prints_all(run, side, diagnostics) && find_ir(run, side, &side->inputs, &cutoff))
         keep_output(run, step, cutoff.ir, output, &made);
 }
@@ -207,7 +208,7 @@ static bool pays(const struct run *run, const struct cutoff *cutoff, double seco
 {
     if (!cutoff->may_pay || seconds <= 0)
         return false;
-    if (run->job->config.device_ir_cutoff_ratio == 0 || cutoff->probe_seconds == 0)
+    if (run->call->config.device_ir_cutoff_ratio == 0 || cutoff->probe_seconds == 0)
         return seconds >= cutoff->least_seconds;
     return cutoff->probe_seconds < greatest_probe_share * seconds;
 }
@@ -215,24 +216,24 @@ static bool pays(const struct run *run, const struct cutoff *cutoff, double seco
 void cutoff_begin(const struct run *run, size_t index, struct cutoff *cutoff)
 {
     const struct step *step = &run->plan.steps[index];
-    const struct config *config = &run->job->config;
+    const struct config *config = &run->call->config;
     *cutoff = (struct cutoff){
         .may_pay = step->probe_argv.count > 0 && config->device_ir_cutoff && !config->verify &&
-                   run->job->store.dir != NULL,
+                   run->call->store.dir != NULL,
         .least_seconds = config->device_ir_cutoff_ratio * preprocess_seconds(run, index),
     };
-    const struct history history = cutoff->may_pay ? history_load(run, step) : (struct history){0};
-    cutoff->probe_seconds = history.probe_seconds;
-    cutoff->last_seconds = history.seconds;
+    const struct timings timings = cutoff->may_pay ? timings_load(run, step) : (struct timings){0};
+    cutoff->probe_seconds = timings.probe_seconds;
+    cutoff->last_seconds = timings.seconds;
 }
 
 static bool find_output(const struct run *run, const struct step *step, const struct cutoff *cutoff,
                         const char *path, struct result *found)
 {
-    const struct world world = world_of(run->job);
+    const struct observation_context context = facts_context(run->call);
     const struct strvec files = STRVEC(path);
     return cutoff->probed &&
-           results_get(&world, derived_key(run, step, "device IR", &cutoff->ir), &files, found);
+           results_get(&context, derived_key(run, step, "device IR", &cutoff->ir), &files, found);
 }
 
 static bool try_on_inputs(const struct run *run, size_t index, struct cutoff *cutoff,
@@ -254,8 +255,8 @@ static bool try_on_source(const struct run *run, const struct step *step, struct
     struct step_result preprocessed;
     if (!run_instead(run, step, step->preprocess_argv, &preprocessed))
         return false;
-    cutoff->is_futile = file_contains_any(step->probed_output, step->probe_spoilers);
-    if (cutoff->is_futile || !probe(run, step, &cutoff->own) || cutoff->own.unstored != NULL)
+    cutoff->is_futile = file_contains_any(step->probed_output, step->probe_blockers);
+    if (cutoff->is_futile || !probe(run, step, &cutoff->own) || cutoff->own.why_unstored != NULL)
         return false;
     cutoff->probed = step->read_probe(step, &evidence);
     cutoff->ir = hash_buffer(&evidence);
@@ -277,7 +278,7 @@ bool cutoff_try(const struct run *run, size_t index, struct cutoff *cutoff,
     result->origin = ORIGIN_SAME_IR;
     result->work_seconds = found.seconds;
     observations_extend(&result->observations, &found.observations);
-    history_store(run, step, (struct history){found.seconds, cutoff->probe_seconds});
+    timings_store(run, step, (struct timings){found.seconds, cutoff->probe_seconds});
     return true;
 }
 
@@ -292,11 +293,11 @@ void cutoff_remember(const struct run *run, const struct step *step, const struc
     /* A probe that cannot succeed is recorded as one that saves nothing. */
     const bool is_futile =
         cutoff->is_futile || (step->reads_source && cutoff->probed && !probe_says_all);
-    if (is_slow || cutoff->probed || is_futile || run->job->config.distribute != NULL)
-        history_store(run, step,
-                      (struct history){result->work_seconds,
+    if (is_slow || cutoff->probed || is_futile || run->call->config.distribute != NULL)
+        timings_store(run, step,
+                      (struct timings){result->work_seconds,
                                        is_futile ? result->work_seconds : cutoff->probe_seconds});
-    if (result->unstored != NULL)
+    if (result->why_unstored != NULL)
         return;
     if (cutoff->probed && probe_says_all) {
         struct result made = {.seconds = result->work_seconds};

@@ -15,14 +15,14 @@ bool guess_is_worthwhile(const struct run *run, size_t index)
     const struct plan *plan = &run->plan;
     const struct step *step = &plan->steps[index];
     /* A shared cache may well hold the step, and is slower to say so. */
-    if (run->job->store.dir == NULL || run->job->store.remote != NULL || run->job->config.verify ||
-        run->job->config.distribute != NULL)
+    if (run->call->store.dir == NULL || run->call->store.remote != NULL ||
+        run->call->config.verify || run->call->config.distribute != NULL)
         return false;
     for (size_t i = 0; i < step->inputs.count; i++) {
         const char *path = step->inputs.items[i];
         const struct step_result *made = &run->results[plan_producer(plan, index, path)];
         /* A result that cannot be stored would be made twice. */
-        if (made->unstored != NULL ||
+        if (made->why_unstored != NULL ||
             (text_equal(path, step->guess.input) &&
              (made->state != STEP_RUNNING || process_clock() - made->started < patience_seconds)))
             return false;
@@ -59,7 +59,7 @@ static struct step guessing_step(const struct step *step)
 
 void guess_execute(const struct run *run, size_t index, struct step_result *result)
 {
-    const struct store *store = &run->job->store;
+    const struct store *store = &run->call->store;
     const struct step guessing = guessing_step(&run->plan.steps[index]);
     const struct digest claim = guess_claim(&run->plan, &run->plan.steps[index]);
     const int lock = store_lock(store, claim);
@@ -67,7 +67,7 @@ void guess_execute(const struct run *run, size_t index, struct step_result *resu
     struct cutoff cutoff;
     if (!store_get(store, claim, &(struct buffer){0}, NULL)) {
         execute_here(run, &guessing, result);
-        if (process_succeeded(result->exit) && result->trouble == NULL &&
+        if (process_succeeded(result->exit) && result->plan_error == NULL &&
             step_key_compute(&run->plan, &guessing, &key)) {
             cutoff_begin(run, index, &cutoff);
             cutoff_remember(run, &guessing, &cutoff, result);

@@ -15,7 +15,7 @@ static const char *without_folder(const struct plan *plan, const char *text)
     return strstr(text, plan->folder) == NULL ? text : text_replace(text, plan->folder, ANY_FOLDER);
 }
 
-struct digest step_lineage(const struct plan *plan, const struct step *step)
+struct digest step_command_key(const struct plan *plan, const struct step *step)
 {
     const struct strvec *argv = step->key_argv.count > 0 ? &step->key_argv : &step->argv;
     const char *our_path = getenv("PATH");
@@ -32,7 +32,7 @@ struct digest step_lineage(const struct plan *plan, const struct step *step)
             setting = text_slice(setting, strlen(setting) - strlen(our_path));
         wire_put_text(&key, setting);
     }
-    world_key_variables(&key, &step->env);
+    key_variables(&key, &step->env);
     for (size_t i = 0; i < step->output_count; i++)
         if (!step->outputs[i].discarded)
             wire_put_text(&key, without_folder(plan, step->outputs[i].path));
@@ -42,7 +42,7 @@ struct digest step_lineage(const struct plan *plan, const struct step *step)
 bool step_key_compute(const struct plan *plan, const struct step *step, struct step_key *key)
 {
     struct buffer fields = {0};
-    struct digest digest = step_lineage(plan, step);
+    struct digest digest = step_command_key(plan, step);
     buffer_append(&fields, &digest, sizeof digest);
     key->is_reduced = false;
     for (size_t i = 0; i < step->inputs.count; i++) {
@@ -77,10 +77,10 @@ struct strvec step_stored_outputs(const struct step *step)
 bool step_cache_get(const struct run *run, const struct step *step, struct step_key key,
                     struct step_result *result, struct digest *entry)
 {
-    const struct world world = world_of(run->job);
+    const struct observation_context context = facts_context(run->call);
     const struct strvec files = step_stored_outputs(step);
     struct result found;
-    if (!results_get(&world, key.digest, &files, &found))
+    if (!results_get(&context, key.digest, &files, &found))
         return false;
     result->origin = found.is_remote ? ORIGIN_REMOTE_CACHE : ORIGIN_CACHE;
     result->out = buffer_replace(&found.out, ANY_FOLDER, run->plan.folder);
@@ -94,9 +94,9 @@ bool step_cache_get(const struct run *run, const struct step *step, struct step_
 void step_cache_put(const struct run *run, const struct step *step, struct step_key key,
                     struct step_result *result)
 {
-    if (result->unstored == NULL && !observations_settle(&result->observations))
-        result->unstored = REASON_INPUT_CHANGED;
-    if (result->unstored != NULL || (key.is_reduced && result->out.size + result->err.size > 0))
+    if (result->why_unstored == NULL && !observations_sort_unique(&result->observations))
+        result->why_unstored = REASON_INPUT_CHANGED;
+    if (result->why_unstored != NULL || (key.is_reduced && result->out.size + result->err.size > 0))
         return;
     const struct strvec files = step_stored_outputs(step);
     const struct result stored = {
@@ -105,6 +105,6 @@ void step_cache_put(const struct run *run, const struct step *step, struct step_
         .seconds = result->work_seconds,
         .observations = result->observations,
     };
-    if (!results_put(&run->job->store, key.digest, &files, &stored))
-        result->unstored = REASON_CACHE_UNWRITABLE;
+    if (!results_put(&run->call->store, key.digest, &files, &stored))
+        result->why_unstored = REASON_CACHE_UNWRITABLE;
 }

@@ -6,7 +6,7 @@
 #include "driver/run/run.h"
 
 /* The same for every run of this command, whatever its inputs hold. */
-struct digest step_lineage(const struct plan *plan, const struct step *step);
+struct digest step_command_key(const struct plan *plan, const struct step *step);
 
 struct step_key {
     struct digest digest;

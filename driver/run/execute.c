@@ -12,14 +12,14 @@
 
 #include <unistd.h>
 
-void run_tool(const struct job *job, const struct step *step, const struct strvec *extra_env,
+void run_tool(const struct call *call, const struct step *step, const struct strvec *extra_env,
               struct step_result *result)
 {
-    const char *temporaries = text_format("%s/tmp%ld", job->scratch, (long)getpid());
+    const char *temporaries = text_format("%s/tmp%ld", call->scratch, (long)getpid());
     struct process_options options = {
         .env = strvec_from(toolchain_step_settings),
         .terminal_stderr = isatty(STDERR_FILENO),
-        .timeout_seconds = step->kind == STEP_LINK ? 0 : job->config.step_timeout,
+        .timeout_seconds = step->kind == STEP_LINK ? 0 : call->config.step_timeout,
     };
     strvec_extend(&options.env, &step->env);
     if (extra_env != NULL)
@@ -30,7 +30,7 @@ void run_tool(const struct job *job, const struct step *step, const struct strve
     result->exit = process_run(&step->argv, &options, &result->out, &result->err);
     result->work_seconds = process_clock() - started;
     if (step->kind == STEP_WHOLE)
-        result->err = buffer_replace(&result->err, temporaries, path_folder(job->scratch));
+        result->err = buffer_replace(&result->err, temporaries, path_folder(call->scratch));
 }
 
 static bool edit_out_folder(const struct plan *plan, const char *path)
@@ -47,23 +47,23 @@ static void finish_outputs(const struct run *run, const struct step *step,
 {
     if (result->exit.how == PROCESS_NOT_STARTED ||
         (step->must_be_silent && result->out.size + result->err.size > 0))
-        result->trouble = REASON_UNKNOWN_PLAN;
+        result->plan_error = REASON_UNKNOWN_PLAN;
     if (!process_succeeded(result->exit))
         return;
     for (size_t i = 0; i < step->output_count; i++) {
         const struct step_output *output = &step->outputs[i];
         if (!output->discarded && !file_exists(output->path))
-            result->trouble = REASON_UNKNOWN_PLAN;
+            result->plan_error = REASON_UNKNOWN_PLAN;
         else if (output->names_folder && !edit_out_folder(&run->plan, output->path))
-            result->trouble = REASON_OWN_TROUBLE;
+            result->plan_error = REASON_OWN_TROUBLE;
     }
-    if (!step->uncached && run->job->store.dir != NULL)
-        world_tie_step(run->job, step, result);
+    if (!step->uncached && run->call->store.dir != NULL)
+        facts_observe_step(run->call, step, result);
 }
 
 void execute_here(const struct run *run, const struct step *step, struct step_result *result)
 {
-    observer_run(run->job, &run->plan, step, result);
+    observer_run(run->call, &run->plan, step, result);
     finish_outputs(run, step, result);
 }
 
@@ -72,10 +72,10 @@ static bool execute_elsewhere(const struct run *run, const struct step *step,
 {
     struct step_result sent = {.origin = ORIGIN_WORKER, .started = process_clock()};
     struct strvec read_files = {0};
-    if (!distribute_step(run->job, &run->plan, step, &sent, &read_files))
+    if (!distribute_step(run->call, &run->plan, step, &sent, &read_files))
         return false;
     sent.work_seconds = process_clock() - sent.started;
-    observer_note_files(run->job, step, &read_files, &sent);
+    observer_note_files(run->call, step, &read_files, &sent);
     finish_outputs(run, step, &sent);
     *result = sent;
     return true;
@@ -91,7 +91,7 @@ static void execute_fresh(const struct run *run, size_t index, bool may_send,
         return;
     if (!may_send || !execute_elsewhere(run, step, result))
         execute_here(run, step, result);
-    if (process_succeeded(result->exit) && result->trouble == NULL)
+    if (process_succeeded(result->exit) && result->plan_error == NULL)
         cutoff_remember(run, step, &cutoff, result);
 }
 
@@ -119,7 +119,7 @@ static void verify(const struct run *run, const struct step *step, struct digest
         return;
     text_notify("verify: the cached result of %s differs from a fresh one, and is evicted",
                 step_title(step));
-    store_remove(&run->job->store, entry);
+    store_remove(&run->call->store, entry);
 }
 
 static void execute_cached(const struct run *run, size_t index, bool may_send,
@@ -129,23 +129,23 @@ static void execute_cached(const struct run *run, size_t index, bool may_send,
     struct step_key key;
     struct digest entry;
     if (!step_key_compute(&run->plan, step, &key)) {
-        result->trouble = REASON_OWN_TROUBLE;
+        result->plan_error = REASON_OWN_TROUBLE;
         return;
     }
     /* Whoever waits here finds the holder's result. */
     const struct digest claim =
         step->guess.input == NULL ? key.digest : guess_claim(&run->plan, step);
-    const int lock = store_lock(&run->job->store, claim);
+    const int lock = store_lock(&run->call->store, claim);
     const bool found = step_cache_get(run, step, key, result, &entry);
     if (!found)
         execute_fresh(run, index, may_send, result);
-    else if (run->job->config.verify)
+    else if (run->call->config.verify)
         verify(run, step, entry, result);
-    if ((!found || run->job->config.verify) && process_succeeded(result->exit) &&
-        result->trouble == NULL)
+    if ((!found || run->call->config.verify) && process_succeeded(result->exit) &&
+        result->plan_error == NULL)
         step_cache_put(run, step, key, result);
     if (!found && step->guess.input != NULL)
-        guess_mark(&run->job->store, claim);
+        guess_mark(&run->call->store, claim);
     if (lock >= 0)
         close(lock);
 }
@@ -159,12 +159,12 @@ void execute_step(const struct run *run, size_t index, enum execute_mode mode,
         guess_execute(run, index, result);
     } else if (step->builtin != NULL) {
         if (step->builtin(step, &result->out) == STEP_REFUTED)
-            result->trouble = REASON_UNKNOWN_PLAN;
+            result->plan_error = REASON_UNKNOWN_PLAN;
     } else if (run->plain_reason != NULL) {
-        run_tool(run->job, step, NULL, result);
-    } else if (step->uncached || run->job->store.dir == NULL) {
+        run_tool(run->call, step, NULL, result);
+    } else if (step->uncached || run->call->store.dir == NULL) {
         execute_fresh(run, index, may_send, result);
-        result->unstored = step->kind == STEP_LINK ? REASON_LINK : REASON_UNPLANNED_OPTION;
+        result->why_unstored = step->kind == STEP_LINK ? REASON_LINK : REASON_UNPLANNED_OPTION;
     } else {
         execute_cached(run, index, may_send, result);
     }

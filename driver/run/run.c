@@ -23,24 +23,24 @@ static struct process_exit ask_compiler(const struct plan *plan, const struct st
     struct step_result result = {0};
     if (env != NULL)
         step.env = *env;
-    observer_run(run->job, plan, &step, &result);
+    observer_run(run->call, plan, &step, &result);
     buffer_append(out, result.out.data, result.out.size);
     buffer_append(err, result.err.data, result.err.size);
     observations_extend(&run->observations, &result.observations);
-    if (run->unstored == NULL)
-        run->unstored = result.unstored;
+    if (run->why_unstored == NULL)
+        run->why_unstored = result.why_unstored;
     return result.exit;
 }
 
-static struct run *run_create(const struct job *job, const struct backend *backend)
+static struct run *run_create(const struct call *call, const struct backend *backend)
 {
     static unsigned runs_made;
     struct run *run = arena_alloc(sizeof *run);
-    *run = (struct run){.job = job, .backend = *backend, .threads = job->request.threads};
+    *run = (struct run){.call = call, .backend = *backend, .threads = call->request.threads};
     run->plan = (struct plan){
-        .folder = text_format("%s/plan%u", job->scratch, runs_made++),
-        .base_dir = job->config.base_dir,
-        .identity = world_fact(job, FACT_IDENTITY),
+        .folder = text_format("%s/plan%u", call->scratch, runs_made++),
+        .base_dir = call->config.base_dir,
+        .call_id = facts_value(call, FACT_CALL_ID),
         .ask = ask_compiler,
         .driver_state = run,
     };
@@ -54,15 +54,15 @@ static void launch(struct run *run)
     (void)run_steps(run);
 }
 
-struct run *run_start_plain(const struct job *job, const struct backend *backend,
+struct run *run_start_plain(const struct call *call, const struct backend *backend,
                             const char *reason)
 {
-    struct run *run = run_create(job, backend);
+    struct run *run = run_create(call, backend);
     struct step *step = plan_insert(&run->plan, 0, STEP_WHOLE);
-    if (!backend->toolchain->plain_command(&job->request, backend, &step->argv, &step->env))
+    if (!backend->toolchain->plain_command(&call->request, backend, &step->argv, &step->env))
         return NULL;
     step->tool = backend->toolchain->name;
-    step->source = job->request.sources.count == 1 ? job->request.sources.items[0] : NULL;
+    step->source = call->request.sources.count == 1 ? call->request.sources.items[0] : NULL;
     step->uncached = true;
     run->plain_reason = reason;
     launch(run);
@@ -70,47 +70,47 @@ struct run *run_start_plain(const struct job *job, const struct backend *backend
 }
 
 /* Sets `reason`, rather than returning a run, when the plan is at fault. */
-static struct run *try_plan(const struct job *job, const struct backend *backend,
+static struct run *try_plan(const struct call *call, const struct backend *backend,
                             enum ambition ambition, const char **reason)
 {
-    struct run *run = run_create(job, backend);
+    struct run *run = run_create(call, backend);
     run->plan.shortcuts = ambition == WITH_SHORTCUTS;
-    run->plan.late_binding = run->plan.shortcuts && job->config.late_binding;
-    *reason = backend->toolchain->plan(&job->request, backend, &run->plan);
+    run->plan.late_binding = run->plan.shortcuts && call->config.late_binding;
+    *reason = backend->toolchain->plan(&call->request, backend, &run->plan);
     if (*reason != NULL)
         return NULL;
     launch(run);
     if (run->failed == run->plan.count || process_interruption() != 0)
         return run;
-    *reason = run->results[run->failed].trouble;
+    *reason = run->results[run->failed].plan_error;
     if (*reason != NULL && ambition == WITH_SHORTCUTS)
-        return try_plan(job, backend, CAUTIOUS, reason);
+        return try_plan(call, backend, CAUTIOUS, reason);
     return *reason == NULL ? run : NULL;
 }
 
-static struct run *start(const struct job *job, const struct backend *backend,
+static struct run *start(const struct call *call, const struct backend *backend,
                          enum ambition ambition)
 {
-    const struct request *request = &job->request;
+    const struct request *request = &call->request;
     const char *reason = request->route_reason;
     struct run *run = NULL;
     if (request->route >= ROUTE_PLAIN)
-        run = run_start_plain(job, backend, reason);
+        run = run_start_plain(call, backend, reason);
     if (run == NULL)
-        run = try_plan(job, backend, ambition, &reason);
+        run = try_plan(call, backend, ambition, &reason);
     if (run == NULL && request->route < ROUTE_PLAIN && process_interruption() == 0)
-        run = run_start_plain(job, backend, reason);
+        run = run_start_plain(call, backend, reason);
     return run;
 }
 
-struct run *run_start(const struct job *job, const struct backend *backend)
+struct run *run_start(const struct call *call, const struct backend *backend)
 {
-    return start(job, backend, WITH_SHORTCUTS);
+    return start(call, backend, WITH_SHORTCUTS);
 }
 
-struct run *run_start_cautious(const struct job *job, const struct backend *backend)
+struct run *run_start_cautious(const struct call *call, const struct backend *backend)
 {
-    return start(job, backend, CAUTIOUS);
+    return start(call, backend, CAUTIOUS);
 }
 
 void run_reset_step(struct run *run, size_t index)
@@ -156,8 +156,8 @@ int run_transcript(const struct run *run, struct buffer *out, struct buffer *err
     const struct plan *plan = &run->plan;
     buffer_append(err, plan->preamble.data, plan->preamble.size);
     for (size_t i = 0; i < plan->count && i <= run->failed; i++) {
-        if (plan->steps[i].banner != NULL)
-            buffer_append_text(err, plan->steps[i].banner);
+        if (plan->steps[i].echo != NULL)
+            buffer_append_text(err, plan->steps[i].echo);
         append_with_aliases(plan, out, run->results[i].out);
         append_with_aliases(plan, err, run->results[i].err);
     }
@@ -170,6 +170,6 @@ int run_transcript(const struct run *run, struct buffer *out, struct buffer *err
     if (run->plain_reason != NULL || exit.how == PROCESS_TIMED_OUT)
         return process_shell_status(exit);
     const int status =
-        run->backend.toolchain->report_failure(&run->job->request, &run->backend, step, exit, err);
+        run->backend.toolchain->report_failure(&run->call->request, &run->backend, step, exit, err);
     return status == 0 ? 1 : status;
 }

@@ -9,7 +9,7 @@
 #include "plan/step.h"
 #include "toolchains/toolchain.h"
 
-struct job {
+struct call {
     struct config config;
     struct store store; /* has no folder when the cache is off */
     struct request request;
@@ -40,17 +40,17 @@ struct step_result {
     struct process_exit exit;
     struct buffer out;
     struct buffer err;
-    double started;       /* process_clock() */
-    double seconds;       /* that it took this time */
-    double work_seconds;  /* that the tool took when it really ran */
-    const char *unstored; /* why (reasons.h) it could not be cached, or NULL */
-    const char *trouble;  /* why (reasons.h) this plan must be given up, or NULL */
+    double started;           /* process_clock() */
+    double seconds;           /* that it took this time */
+    double work_seconds;      /* that the tool took when it really ran */
+    const char *why_unstored; /* why (reasons.h) it could not be cached, or NULL */
+    const char *plan_error;   /* why (reasons.h) this plan must be given up, or NULL */
     struct observations observations;
     struct strset programs; /* the programs and libraries among those; only in the step's process */
 };
 
 struct run {
-    const struct job *job;
+    const struct call *call;
     struct backend backend;
     struct plan plan;
     struct step_result *results; /* one a step */
@@ -58,7 +58,7 @@ struct run {
      * in place; NULL for a real plan. */
     const char *plain_reason;
     struct observations observations; /* from planning */
-    const char *unstored;             /* why planning cannot be cached, or NULL */
+    const char *why_unstored;         /* why planning cannot be cached, or NULL */
     unsigned threads;                 /* steps at once; 0 lets the scheduler choose */
     size_t failed;                    /* the first failed step, or plan.count */
     struct buffer notice;             /* set by a rescue: whole "cudacc:" lines */
@@ -66,11 +66,11 @@ struct run {
 
 /* Plans the job's request on a backend, runs the steps, and falls back to a more cautious plan or
  * the plain compiler when the plan itself is at fault. NULL when the backend cannot even try. */
-struct run *run_start(const struct job *job, const struct backend *backend);
+struct run *run_start(const struct call *call, const struct backend *backend);
 /* As run_start, with no shortcuts in the plan. */
-struct run *run_start_cautious(const struct job *job, const struct backend *backend);
+struct run *run_start_cautious(const struct call *call, const struct backend *backend);
 /* The plain compiler as one step, for a reason in reasons.h. NULL when there is no such command. */
-struct run *run_start_plain(const struct job *job, const struct backend *backend,
+struct run *run_start_plain(const struct call *call, const struct backend *backend,
                             const char *reason);
 /* Runs the steps that are not done, from the cache where it can. True when all are done. */
 bool run_steps(struct run *run);
@@ -83,7 +83,7 @@ void run_reset_step(struct run *run, size_t index);
 int run_transcript(const struct run *run, struct buffer *out, struct buffer *err);
 
 /* Runs one step's tool here and now, with no cache, and fills in `exit`, `out` and `err`. */
-void run_tool(const struct job *job, const struct step *step, const struct strvec *extra_env,
+void run_tool(const struct call *call, const struct step *step, const struct strvec *extra_env,
               struct step_result *result);
 
 #endif

@@ -39,7 +39,7 @@ struct schedule {
     struct run *run;
     struct task *tasks;
     struct slots slots;
-    size_t horizon; /* no step from here on is wanted any more */
+    size_t first_unwanted; /* no step from here on is wanted any more */
     size_t running;
     size_t running_here;
     bool is_watching; /* for a slot or a chance to guess, of which no event tells */
@@ -70,8 +70,8 @@ static void prepare(struct schedule *schedule, size_t target)
     }
 }
 
-/* Whether it is to be run, and has all its inputs but `spared`, which may be NULL. */
-static bool is_ready(const struct schedule *schedule, size_t index, const char *spared)
+/* Whether it is to be run, and has all its inputs but `kept`, which may be NULL. */
+static bool is_ready(const struct schedule *schedule, size_t index, const char *kept)
 {
     const struct run *run = schedule->run;
     const struct strvec *inputs = &run->plan.steps[index].inputs;
@@ -79,7 +79,7 @@ static bool is_ready(const struct schedule *schedule, size_t index, const char *
     if (!task->wanted || run->results[index].state != STEP_PENDING)
         return false;
     for (size_t i = 0; i < inputs->count; i++)
-        if (task->producers[i] < run->plan.count && !text_equal(inputs->items[i], spared) &&
+        if (task->producers[i] < run->plan.count && !text_equal(inputs->items[i], kept) &&
             run->results[task->producers[i]].state != STEP_DONE)
             return false;
     return true;
@@ -90,7 +90,7 @@ static void fail(struct schedule *schedule, size_t index)
     struct run *run = schedule->run;
     run->results[index].state = STEP_FAILED;
     run->failed = index;
-    schedule->horizon = index;
+    schedule->first_unwanted = index;
 }
 
 static void start(struct schedule *schedule, size_t index)
@@ -99,7 +99,7 @@ static void start(struct schedule *schedule, size_t index)
     struct step_result *result = &schedule->run->results[index];
     result->started = process_clock();
     if (!step_process_start(&task->process, schedule->run, index, task->mode)) {
-        result->trouble = REASON_OWN_TROUBLE;
+        result->plan_error = REASON_OWN_TROUBLE;
         fail(schedule, index);
         return;
     }
@@ -119,12 +119,12 @@ static size_t next_step(struct schedule *schedule)
 {
     const struct run *run = schedule->run;
     size_t best = run->plan.count;
-    for (size_t i = 0; i < schedule->horizon; i++) {
+    for (size_t i = 0; i < schedule->first_unwanted; i++) {
         const struct step *step = &run->plan.steps[i];
         if (!is_ready(schedule, i, NULL))
             continue;
-        const bool may_send = run->job->config.distribute != NULL && run->threads != 1 &&
-                              distribute_wants(run->job, step, cutoff_last_seconds(run, step));
+        const bool may_send = run->call->config.distribute != NULL && run->threads != 1 &&
+                              distribute_wants(run->call, step, cutoff_last_seconds(run, step));
         schedule->tasks[i].mode = may_send ? EXECUTE_ANYWHERE : EXECUTE_HERE;
         if (may_send)
             start(schedule, i);
@@ -138,7 +138,7 @@ static size_t next_guess(struct schedule *schedule)
 {
     const struct run *run = schedule->run;
     size_t best = run->plan.count;
-    for (size_t i = 0; i < schedule->horizon; i++) {
+    for (size_t i = 0; i < schedule->first_unwanted; i++) {
         const char *guessed = run->plan.steps[i].guess.input;
         if (guessed == NULL || schedule->tasks[i].has_guessed || !is_ready(schedule, i, guessed))
             continue;
@@ -154,8 +154,8 @@ static void start_steps(struct schedule *schedule)
 {
     struct slots *slots = &schedule->slots;
     size_t index = 0;
-    while ((index = next_step(schedule)) < schedule->horizon ||
-           (index = next_guess(schedule)) < schedule->horizon) {
+    while ((index = next_step(schedule)) < schedule->first_unwanted ||
+           (index = next_guess(schedule)) < schedule->first_unwanted) {
         if (schedule->running_here >= slots_count(slots) && !slots_take(slots)) {
             schedule->is_watching = true;
             return;
@@ -182,23 +182,23 @@ static void finish(struct schedule *schedule, size_t index)
         task->has_guessed = true;
         task->guess = *result;
         *result = (struct step_result){0};
-    } else if (process_succeeded(result->exit) && result->trouble == NULL) {
+    } else if (process_succeeded(result->exit) && result->plan_error == NULL) {
         result->state = STEP_DONE;
-    } else if (index < schedule->horizon) {
+    } else if (index < schedule->first_unwanted) {
         fail(schedule, index);
     } else {
         *result = (struct step_result){0};
     }
 }
 
-static bool is_in_vain(const struct schedule *schedule, size_t index)
+static bool is_unwanted(const struct schedule *schedule, size_t index)
 {
     const struct run *run = schedule->run;
     const struct step *step = &run->plan.steps[index];
     if (schedule->tasks[index].mode != EXECUTE_GUESS)
-        return index >= schedule->horizon;
+        return index >= schedule->first_unwanted;
     const size_t producer = plan_producer(&run->plan, index, step->guess.input);
-    return index >= schedule->horizon ||
+    return index >= schedule->first_unwanted ||
            (run->results[producer].state == STEP_DONE && guess_is_refuted(step));
 }
 
@@ -208,7 +208,7 @@ static void watch(struct schedule *schedule, size_t index)
     const struct step *step = &run->plan.steps[index];
     struct task *task = &schedule->tasks[index];
     /* Told again and again, in case the signal came just before it began to wait. */
-    if (is_in_vain(schedule, index)) {
+    if (is_unwanted(schedule, index)) {
         step_process_stop(&task->process);
     } else if (!task->announced &&
                process_clock() - run->results[index].started > LONG_STEP_SECONDS) {
@@ -237,15 +237,15 @@ static void await_steps(struct schedule *schedule, struct pollfd *polled, int mi
 /* With plan.count for `target`, all steps. */
 static bool run_towards(struct run *run, size_t target)
 {
-    struct schedule schedule = {.run = run, .horizon = run->plan.count};
+    struct schedule schedule = {.run = run, .first_unwanted = run->plan.count};
     struct pollfd *polled = arena_alloc(run->plan.count * sizeof *polled);
     remote_disconnect();
     run->failed = run->plan.count;
     prepare(&schedule, target);
-    slots_open(&schedule.slots, &run->job->store, run->threads);
+    slots_open(&schedule.slots, &run->call->store, run->threads);
     for (;;) {
         if (process_interruption() != 0)
-            schedule.horizon = 0;
+            schedule.first_unwanted = 0;
         schedule.is_watching = false;
         start_steps(&schedule);
         if (schedule.running == 0)

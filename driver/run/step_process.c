@@ -20,8 +20,8 @@ static struct buffer encode(const struct step_result *result)
     buffer_append(&message, &result->work_seconds, sizeof result->work_seconds);
     wire_put_bytes(&message, result->out.data, result->out.size);
     wire_put_bytes(&message, result->err.data, result->err.size);
-    wire_put_text(&message, result->unstored);
-    wire_put_text(&message, result->trouble);
+    wire_put_text(&message, result->why_unstored);
+    wire_put_text(&message, result->plan_error);
     observations_encode(&message, &result->observations, true);
     return message;
 }
@@ -40,8 +40,8 @@ static bool decode(const struct buffer *message, struct step_result *result)
     wire_get_fixed(&reader, &result->work_seconds, sizeof result->work_seconds);
     result->out = wire_get_bytes(&reader);
     result->err = wire_get_bytes(&reader);
-    result->unstored = get_reason(&reader);
-    result->trouble = get_reason(&reader);
+    result->why_unstored = get_reason(&reader);
+    result->plan_error = get_reason(&reader);
     result->observations = observations_decode(&reader);
     return !reader.failed;
 }
@@ -60,7 +60,7 @@ static _Noreturn void serve(const struct run *run, size_t index, enum execute_mo
     close(writer);
     remote_disconnect();
     if (getppid() != parent)
-        file_remove_tree(run->job->scratch);
+        file_remove_tree(run->call->scratch);
     _exit(0);
 }
 
@@ -91,7 +91,7 @@ void step_process_finish(const struct step_process *process, struct step_result 
 {
     struct buffer message = {0};
     if (!file_read_fd(process->reader, FILE_READ_LIMIT, &message) || !decode(&message, result))
-        result->trouble = REASON_OWN_TROUBLE;
+        result->plan_error = REASON_OWN_TROUBLE;
     close(process->reader);
     TEMP_FAILURE_RETRY(waitpid(process->pid, NULL, 0));
 }

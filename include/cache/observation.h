@@ -15,7 +15,7 @@ enum observation_kind {
     OBSERVED_REAL_PATH = 3,   /* of a path, with links resolved */
     OBSERVED_PROGRAM = 4,     /* that a name finds on PATH */
     OBSERVED_VARIABLE = 5,    /* of the environment */
-    OBSERVED_TWINS = 6,       /* which of some files, a line each, share an inode or an mtime */
+    OBSERVED_DUPLICATES = 6,  /* which of some files, a line each, share an inode or an mtime */
     OBSERVED_FACT = 7,        /* that the driver supplies */
     OBSERVED_STAMP = 8,       /* the size and mtime of a file */
     OBSERVED_PLAIN_NAMES = 9, /* that a folder has these names, a line each, and none is a link */
@@ -38,25 +38,26 @@ struct observations {
 };
 
 /* Where questions are answered. */
-struct world {
+struct observation_context {
     const struct store *store;
     /* The value of an OBSERVED_FACT, or NULL for an unknown name. */
-    const char *(*fact)(const struct world *world, const char *name);
-    const void *context;
+    const char *(*fact)(const struct observation_context *context, const char *name);
+    const void *data;
 };
 
 /* Asks now, and adds the answer. False when there is none, as for a file that cannot be read. */
-bool observations_take(struct observations *list, const struct world *world,
+bool observations_take(struct observations *list, const struct observation_context *context,
                        enum observation_kind kind, const char *name);
 /* Adds that nothing was at these paths. False when something is there now. */
 bool observations_take_absences(struct observations *list, const struct strvec *paths);
 void observations_extend(struct observations *list, const struct observations *more);
 /* Sorts, and drops repeats. False when one question has two answers. */
-bool observations_settle(struct observations *list);
+bool observations_sort_unique(struct observations *list);
 
 /* The first that no longer holds, or NULL. Stale signatures are renewed, and `cost` grows by the
  * bytes that had to be read again for want of them. */
-const struct observation *observations_check(struct observations *list, const struct world *world,
+const struct observation *observations_check(struct observations *list,
+                                             const struct observation_context *context,
                                              uint64_t *cost);
 /* How it came not to hold, for people: "util.h changed". */
 const char *observation_describe_change(const struct observation *observation);
@@ -66,8 +67,8 @@ void observations_encode(struct buffer *buffer, const struct observations *list,
 struct observations observations_decode(struct wire_reader *reader);
 
 /* Whether the file may have changed after `moment`, as far as its timestamps can tell. */
-bool observation_changed_since(const struct stat *status, double moment);
+bool ctime_is_after(const struct stat *status, double moment);
 /* Whether it is old enough that another edit would give it another signature. */
-bool observation_is_settled(const struct stat *status);
+bool ctime_is_settled(const struct stat *status);
 
 #endif

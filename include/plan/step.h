@@ -49,7 +49,7 @@ struct step {
     struct step_output *outputs;
     size_t output_count;
     size_t output_capacity;
-    const char *banner; /* printed on stderr ahead of the step's own output, or NULL */
+    const char *echo; /* printed on stderr ahead of the step's own output, or NULL */
 
     bool uncached;       /* it runs every time */
     bool must_be_silent; /* it is part of a shortcut, which a diagnostic from it refutes */
@@ -59,8 +59,8 @@ struct step {
     /* Reduces an input to the bytes that can affect the outputs, or returns false to keep it whole.
      * Diagnostics might quote the rest, so a step keyed this way is stored only when silent. */
     bool (*reduce_input)(const struct step *step, const char *path, struct buffer *reduced);
-    /* Whether the outputs just made hold the plan's `identity`, and so serve no other call. */
-    bool (*is_personal)(const struct step *step);
+    /* Whether the outputs just made hold the plan's `call_id`, and so serve no other call. */
+    bool (*shows_call_id)(const struct step *step);
     /* What getpid answers in the tool, for one that writes it into its output; or 0. */
     unsigned fixed_pid;
     /* A cheaper command with the same inputs and outputs, except that it writes unoptimised IR to
@@ -74,7 +74,7 @@ struct step {
     /* With `reads_source`: a command that preprocesses it to `probed_output`, and the texts there
      * that make the IR no guide. NULL-terminated. */
     struct strvec preprocess_argv;
-    const char *const *probe_spoilers;
+    const char *const *probe_blockers;
 
     /* A command that needs no `input`, but writes what it takes that to be to `output`; or NULLs.
      */
@@ -94,7 +94,7 @@ struct plan {
     /* Set by the driver before planning. */
     const char *folder;   /* private and empty. Its name is left out of keys */
     const char *base_dir; /* paths under it are made relative (plan_relocate); or NULL */
-    const char *identity; /* differs between calls whose objects may be linked together */
+    const char *call_id;  /* differs between calls whose objects may be linked together */
     bool shortcuts;       /* steps may be rearranged in ways that a builtin later checks */
     bool late_binding;    /* the host side may be compiled before the fatbin exists */
     /* Runs the compiler to ask for its plan, noting what it reads for the whole-call key. */

@@ -25,7 +25,7 @@ const char *path_relative(const char *path, const char *folder);
 /* The folders of a PATH-like list (NULL is empty); an empty element is ".". */
 struct strvec path_list(const char *list);
 /* What execvp would run with that PATH, or NULL. */
-const char *path_find_program(const char *name, const char *list);
+const char *file_find_program(const char *name, const char *list);
 
 /* This executable, and a file of its installation such as "lib/cudacc/cudacc-tools". The build
  * tree has the same shape as an installation, and either may be moved. */

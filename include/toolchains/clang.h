@@ -19,20 +19,20 @@ unsigned clang_major_version(const struct backend *backend);
 /* Appends the flags that tie clang to the backend's toolkit, and mend what it lacks for it. */
 void clang_add_toolkit_flags(const struct backend *backend, struct strvec *argv);
 /* The same for a command in clang's own dialect, where only what is needed is added. */
-void clang_mend_command(const struct request *request, const struct backend *backend,
-                        struct strvec *argv);
+void clang_add_workarounds(const struct request *request, const struct backend *backend,
+                           struct strvec *argv);
 /* Turns the --image= of clang 19 and older into the --image3= that CUDA 13 insists on. */
 void clang_modernise_fatbinary(struct strvec *argv);
 
 /* The commands that `clang -###` printed. Its warnings are appended to `remarks`. */
-struct clang_jobs {
+struct clang_commands {
     struct strvec *items;
     size_t count;
     size_t capacity;
 };
 /* False when clang rejects the command. */
-bool clang_ask_jobs(const struct plan *plan, const struct strvec *argv, struct clang_jobs *jobs,
-                    struct buffer *remarks);
+bool clang_ask_commands(const struct plan *plan, const struct strvec *argv,
+                        struct clang_commands *commands, struct buffer *remarks);
 /* Takes out of a -cc1 step what would keep calls from sharing it. A unit id that the user chose
  * is kept: it is how separate host and device compiles agree on names. */
 void clang_generalise_step(const struct plan *plan, struct step *step, bool keeps_unit_id);
@@ -51,7 +51,7 @@ struct clang_build {
     const struct backend *backend;
     struct plan *plan;
     struct intent intent;
-    struct toolkit_facts facts;
+    struct toolkit_info info;
     struct target_list targets;
     unsigned version;
     const char *host_compiler;

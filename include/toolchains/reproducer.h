@@ -23,7 +23,7 @@ enum argument_role {
 struct role_spelling {
     const char *name;
     enum argument_role role;
-    const char *residue; /* the flag that stays when a ROLE_PHASE goes, or NULL */
+    const char *implied_flag; /* the flag that stays when a ROLE_PHASE goes, or NULL */
 };
 
 enum source_side {
@@ -32,11 +32,11 @@ enum source_side {
     SIDE_COUNT
 };
 
-struct failed_call {
+struct failed_compile {
     const struct request *request; /* in the compiler's own dialect */
     const char *source;
     const struct step *step;
-    const struct step *feeder; /* the device compile that feeds `step`, or NULL */
+    const struct step *producer; /* the device compile that feeds `step`, or NULL */
 };
 
 /* How one side of a source is preprocessed to stdout, and compiled from there. */
@@ -56,7 +56,7 @@ struct reproducer_dialect {
     const struct role_spelling *spellings; /* first match first; ends with no name */
     unsigned self_contained_steps;         /* a bit for each kind that reads only its inputs */
     /* False when the source has no such side. */
-    bool (*preprocessed_form)(const struct failed_call *call, enum source_side side,
+    bool (*preprocessed_form)(const struct failed_compile *failure, enum source_side side,
                               struct preprocessed_form *form);
 };
 
@@ -70,7 +70,7 @@ struct strvec reproducer_compiler_names(void);
 
 struct sorted_argument {
     enum argument_role role;
-    const char *residue;
+    const char *implied_flag;
     const char *name; /* a spelling that takes one of `values` as the next word */
     struct strvec words;
     struct strvec values;

@@ -6,34 +6,34 @@
 #include "plan/step.h"
 
 /* A tool, and what else of its installation bears on its output. */
-struct portable_tool {
+struct sendable_tool {
     struct strvec files; /* the program first */
     struct strvec env;   /* that it needs to find the others */
 };
 
 /* A guess from its inputs; negative when the tool is not one that is ever sent. */
-double portable_guess_seconds(const struct step *step);
+double sendable_estimate_seconds(const struct step *step);
 /* False when it would look at the sources, the working folder or the environment. */
-bool portable_is_self_contained(const struct step *step);
+bool sendable_is_self_contained(const struct step *step);
 /* False when the outputs that came back show that the tool did want the source after all. */
-bool portable_has_faithful_outputs(const struct step *step);
+bool sendable_has_faithful_outputs(const struct step *step);
 
 /* Copies the arguments after the program, moving every file from one folder to the other. Returns
  * NULL, or the argument that names a file elsewhere or is not known to be harmless. */
-const char *portable_move_arguments(const char *tool, const struct strvec *args, const char *from,
+const char *sendable_move_arguments(const char *tool, const struct strvec *args, const char *from,
                                     const char *to, struct strvec *moved);
 /* Where a file in `from` is in `to`; NULL when it is not plainly within `from`. */
-const char *portable_move_path(const char *path, const char *from, const char *to);
+const char *sendable_move_path(const char *path, const char *from, const char *to);
 
 /* The variables that shape diagnostics, and so go with a step. NULL-terminated. */
-extern const char *const portable_variables[];
+extern const char *const sendable_variables[];
 
-struct portable_tool portable_tool_of(const struct step *step);
+struct sendable_tool sendable_tool_of(const struct step *step);
 /* The toolkit that holds the step's tool. */
-const char *portable_toolkit_of(const struct step *step);
+const char *sendable_toolkit_of(const struct step *step);
 /* Where toolkits are usually installed on this machine. */
-struct strvec portable_usual_toolkits(void);
+struct strvec sendable_usual_toolkits(void);
 /* That tool in that toolkit. It has no files when there is none. */
-struct portable_tool portable_tool_in(const char *toolkit, const char *tool);
+struct sendable_tool sendable_tool_in(const char *toolkit, const char *tool);
 
 #endif

@@ -31,7 +31,7 @@ struct backend_query {
     bool is_launcher;      /* `compiler` came from the command line */
     const char *backend;   /* the setting: "auto", a kind of compiler, a name or a path */
     const char *cuda_path; /* the setting, or NULL */
-    const char *cache_dir; /* where probes may be remembered, or NULL */
+    const char *cache_dir; /* where answers such as --version are remembered, or NULL */
 };
 
 struct toolchain {
@@ -55,7 +55,8 @@ struct toolchain {
     /* What the compiler would answer to --version, were `backend` that compiler. */
     const char *(*banner)(const struct backend *backend);
     /* Appends what it would print of its steps when asked to. NULL for a line a step. */
-    void (*narrate)(const struct backend *backend, const struct plan *plan, struct buffer *text);
+    void (*print_steps)(const struct backend *backend, const struct plan *plan,
+                        struct buffer *text);
 
     /* As the backend for another dialect. */
     const struct rendering_table *renderings;
@@ -69,8 +70,8 @@ struct toolchain {
     /* The paths at which it is, best first. Unless `all` are wanted, it may stop at one. */
     struct strvec (*find)(const struct backend_query *query, bool all);
     /* Pairs the backend with a toolkit. Returns NULL, or why it cannot be used. */
-    const char *(*equip)(const struct request *request, const struct backend_query *query,
-                         struct backend *backend);
+    const char *(*pair_with_toolkit)(const struct request *request,
+                                     const struct backend_query *query, struct backend *backend);
     /* Such as "13.0.88"; NULL when it does not run, or is another program of the same name. */
     const char *(*version)(const struct backend *backend);
     const char *caveat; /* what `cudacc doctor` must say of it, or NULL */
@@ -123,13 +124,13 @@ extern const char *const toolchain_step_settings[];
 extern const char *const toolchain_debug_flags[];
 
 /* What a step's arguments tie it to, beyond the files that it reads. */
-struct step_ties {
+struct step_dependencies {
     bool working_folder; /* it may hold the folder's name where a search cannot find it */
     bool processor;
     bool stamps;          /* the size and mtime of each file that it looks at */
     const char *variable; /* one more, beyond toolchain_output_variables; or NULL */
 };
-struct step_ties toolchain_step_ties(const struct step *step);
+struct step_dependencies toolchain_step_dependencies(const struct step *step);
 
 /* Whether this flag makes gcc or clang write, or read, files named after the output. */
 bool toolchain_flag_has_side_files(const char *flag);

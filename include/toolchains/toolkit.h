@@ -27,7 +27,7 @@ const struct toolkit *toolkit_choose(const char *cuda_path);
 const char *toolkit_program(const struct toolkit *toolkit, const char *name);
 
 /* What its ptxas says of itself. All zero when ptxas does not run. */
-struct toolkit_facts {
+struct toolkit_info {
     unsigned major;
     unsigned minor;
     unsigned build;
@@ -36,12 +36,12 @@ struct toolkit_facts {
     const char *default_arch; /* "75" */
     struct strvec archs;      /* "75", "90a": in rising order */
 };
-struct toolkit_facts toolkit_facts(const struct toolkit *toolkit, const char *cache_dir);
+struct toolkit_info toolkit_info(const struct toolkit *toolkit, const char *cache_dir);
 
 /* What a program prints on both streams, remembered under `cache_dir` (which may be NULL) until the
  * program's file changes. NULL when it fails. */
-const char *probe_output(const char *cache_dir, const struct strvec *argv);
+const char *program_output(const char *cache_dir, const struct strvec *argv);
 /* The paths that match a pattern in `folder`, which is taken literally; highest version first. */
-struct strvec probe_glob(const char *folder, const char *pattern);
+struct strvec path_glob(const char *folder, const char *pattern);
 
 #endif

@@ -46,7 +46,7 @@ void targets_state(struct intent *intent, const char *arch, const char *code, co
 void targets_check(struct intent *intent);
 /* For "native" it asks the GPUs, and adds to `warnings` when there are none. */
 struct target_list targets_resolve(const struct intent *intent, const struct toolkit *toolkit,
-                                   const struct toolkit_facts *facts, struct buffer *warnings);
+                                   const struct toolkit_info *info, struct buffer *warnings);
 /* The distinct `arch` values, in rising order. */
 struct strvec targets_archs(const struct target_list *targets);
 unsigned target_number(const char *arch);

@@ -10,5 +10,5 @@ static void fuzz_bytes(const struct buffer *input)
     const struct buffer rewritten = manifest_encode(&again, true);
     require(hash_equal(hash_buffer(&written), hash_buffer(&rewritten)));
     for (size_t i = 0; i < manifest.count; i++)
-        (void)observations_settle(&manifest.items[i].observations);
+        (void)observations_sort_unique(&manifest.items[i].observations);
 }

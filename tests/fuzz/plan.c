@@ -42,7 +42,7 @@ static void fuzz_bytes(const struct buffer *input)
     struct request request = {.dialect = &nvcc_toolchain, .args = STRVEC("-c", "-MD", "k.cu")};
     struct plan plan = {.folder = "/proc/plan",
                         .base_dir = "/base",
-                        .identity = "",
+                        .call_id = "",
                         .shortcuts = true,
                         .late_binding = true,
                         .ask = answer,

@@ -12,22 +12,22 @@
 #define AWAIT(file) "for _ in $(seq 6000); do [ ! -e " file " ] || break; sleep 0.01; done; "
 
 /* A call in the working folder. Its cache is shared with the test's other calls. */
-static inline struct job *fake_call(void)
+static inline struct call *fake_call(void)
 {
     static unsigned calls_made;
-    struct job *job = arena_alloc(sizeof *job);
-    job->scratch = text_format("%s/scratch%u", path_cwd(), calls_made++);
-    job->store.dir = path_join(path_cwd(), "cache");
-    job->backend = (struct backend){.toolchain = &nvcc_toolchain, .path = "nvcc"};
-    job->request.dialect = &nvcc_toolchain;
-    return job;
+    struct call *call = arena_alloc(sizeof *call);
+    call->scratch = text_format("%s/scratch%u", path_cwd(), calls_made++);
+    call->store.dir = path_join(path_cwd(), "cache");
+    call->backend = (struct backend){.toolchain = &nvcc_toolchain, .path = "nvcc"};
+    call->request.dialect = &nvcc_toolchain;
+    return call;
 }
 
-static inline struct run *fake_run(struct job *job, unsigned threads)
+static inline struct run *fake_run(struct call *call, unsigned threads)
 {
     struct run *run = arena_alloc(sizeof *run);
-    *run = (struct run){.job = job, .backend = job->backend, .threads = threads};
-    run->plan.folder = path_join(job->scratch, "plan");
+    *run = (struct run){.call = call, .backend = call->backend, .threads = threads};
+    run->plan.folder = path_join(call->scratch, "plan");
     assert_true(file_make_folders(run->plan.folder, 0700));
     return run;
 }
@@ -55,10 +55,10 @@ static inline struct step *fake_step(struct run *run, enum step_kind kind, const
 
 static inline void begin_run(struct run *run)
 {
-    struct job *job = (struct job *)run->job;
+    struct call *call = (struct call *)run->call;
     write_text("ran", "");
-    job->started = process_clock();
-    observer_await_tick(job);
+    call->started = process_clock();
+    observer_await_tick(call);
     run->results = arena_alloc(run->plan.count * sizeof *run->results);
 }
 

@@ -31,7 +31,7 @@ static struct past_call call_for(const char *output, uint64_t second)
 
 static void append(struct past_call call)
 {
-    assert_true(history_append(&config, &call));
+    assert_true(journal_append(&config, &call));
 }
 
 static void append_hits(size_t count)
@@ -40,11 +40,11 @@ static void append_hits(size_t count)
         append(call_for("other.o", 1));
 }
 
-static struct history load(void)
+static struct journal load(void)
 {
-    struct history history;
-    history_load(&config, &history);
-    return history;
+    struct journal journal;
+    journal_load(&config, &journal);
+    return journal;
 }
 
 static void counts_outlast_the_bounded_record(void **state)
@@ -54,14 +54,14 @@ static void counts_outlast_the_bounded_record(void **state)
     append((struct past_call){
         .outcome = CALL_MISS, .reason = REASON_LINK, .steps = &step, .step_count = 1});
     append_hits(2000);
-    const struct history history = load();
-    assert_in_range(history.count, 50, 400);
-    assert_int_equal(history.totals.counts.calls[CALL_HIT], 2000);
-    assert_int_equal(history.totals.counts.links, 1);
-    assert_int_equal(history.totals.counts.saved, 6007);
-    assert_int_equal(history.totals.counts.steps[STEP_FATBIN][ORIGIN_CACHE], 1);
-    assert_int_equal(history.totals.reason_count, 1);
-    assert_string_equal(history.totals.reasons[0].reason, REASON_LINK);
+    const struct journal journal = load();
+    assert_in_range(journal.count, 50, 400);
+    assert_int_equal(journal.totals.counts.calls[CALL_HIT], 2000);
+    assert_int_equal(journal.totals.counts.links, 1);
+    assert_int_equal(journal.totals.counts.saved, 6007);
+    assert_int_equal(journal.totals.counts.steps[STEP_FATBIN][ORIGIN_CACHE], 1);
+    assert_int_equal(journal.totals.reason_count, 1);
+    assert_string_equal(journal.totals.reasons[0].reason, REASON_LINK);
 }
 
 static void concurrent_calls_are_all_counted(void **state)
@@ -120,8 +120,8 @@ static void damage_loses_only_its_own_record(void **state)
 
 static size_t last_build(void)
 {
-    const struct history history = load();
-    return history_last_build(&history);
+    const struct journal journal = load();
+    return journal_last_build(&journal);
 }
 
 static void a_build_reaches_back_to_a_pause_a_repeat_or_a_reset(void **state)

@@ -118,12 +118,12 @@ static void line_numbers_count_only_where_code_can_see_them(void **state)
 /* In `command`, % stands for the working folder. */
 static const char *call_key_of(const char *command, const char *base_dir)
 {
-    struct job *job = fake_call();
+    struct call *call = fake_call();
     struct call_key key;
-    job->config.base_dir = base_dir;
-    job->request.args = strvec_split(text_replace(command, "%", path_cwd()), " ");
-    job->request.dialect->parse(&job->request, base_dir);
-    assert_true(call_key_compute(job, &key));
+    call->config.base_dir = base_dir;
+    call->request.args = strvec_split(text_replace(command, "%", path_cwd()), " ");
+    call->request.dialect->parse(&call->request, base_dir);
+    assert_true(call_key_compute(call, &key));
     return hash_hex(key.digest);
 }
 

@@ -45,21 +45,21 @@ static void a_remembered_digest_follows_its_file_and_survives_damage(void **stat
     }
 }
 
-static bool still_holds(struct observations *list, const struct world *world)
+static bool still_holds(struct observations *list, const struct observation_context *context)
 {
     uint64_t cost = 0;
-    return observations_check(list, world, &cost) == NULL;
+    return observations_check(list, context, &cost) == NULL;
 }
 
-static struct observations observed(const struct world *world, enum observation_kind kind,
-                                    const char *name)
+static struct observations observed(const struct observation_context *context,
+                                    enum observation_kind kind, const char *name)
 {
     struct observations list = {0};
     let_settle();
     const struct strvec names = STRVEC(name);
-    assert_true(kind == OBSERVED_REAL_PATH ? real_paths_take(&list, world, &names)
-                                           : observations_take(&list, world, kind, name));
-    assert_true(still_holds(&list, world));
+    assert_true(kind == OBSERVED_REAL_PATH ? real_paths_take(&list, context, &names)
+                                           : observations_take(&list, context, kind, name));
+    assert_true(still_holds(&list, context));
     return list;
 }
 
@@ -72,54 +72,54 @@ static void relink(const char *target, const char *name)
 static void a_real_path_changes_with_any_link_on_the_way(void **state)
 {
     (void)state;
-    const struct world world = {0};
+    const struct observation_context context = {0};
     assert_true(file_make_folders("one", 0700) && file_make_folders("two", 0700));
     write_text("one/header", "");
     write_text("two/header", "");
     relink("one", "folder");
     relink("one/header", "middle");
 
-    struct observations list = observed(&world, OBSERVED_REAL_PATH, "folder/header");
+    struct observations list = observed(&context, OBSERVED_REAL_PATH, "folder/header");
     relink("two", "folder");
-    assert_false(still_holds(&list, &world));
+    assert_false(still_holds(&list, &context));
 
-    list = observed(&world, OBSERVED_REAL_PATH, "folder/header");
+    list = observed(&context, OBSERVED_REAL_PATH, "folder/header");
     relink("../middle", "two/header");
-    assert_false(still_holds(&list, &world));
+    assert_false(still_holds(&list, &context));
 
     /* This leaves the header's own folder as it was. */
     write_text("third", "");
-    list = observed(&world, OBSERVED_REAL_PATH, "folder/header");
+    list = observed(&context, OBSERVED_REAL_PATH, "folder/header");
     relink("third", "middle");
-    assert_false(still_holds(&list, &world));
+    assert_false(still_holds(&list, &context));
 
     /* And so does moving a folder above it. */
     assert_true(file_make_folders("top/inner", 0700));
     write_text("top/inner/header", "");
-    list = observed(&world, OBSERVED_REAL_PATH, "top/inner/header");
+    list = observed(&context, OBSERVED_REAL_PATH, "top/inner/header");
     assert_int_equal(rename("top", "moved"), 0);
     relink("moved", "top");
-    assert_false(still_holds(&list, &world));
+    assert_false(still_holds(&list, &context));
 }
 
 static void any_two_of_several_twins_may_part(void **state)
 {
     (void)state;
-    const struct world world = {0};
+    const struct observation_context context = {0};
     const struct timespec early[2] = {{1, 0}, {1, 0}};
     write_text("a", "");
     write_text("b", "");
     assert_int_equal(utimensat(AT_FDCWD, "b", early, 0), 0);
     assert_int_equal(link("b", "c"), 0);
-    struct observations list = observed(&world, OBSERVED_TWINS, "a\nb\nc");
+    struct observations list = observed(&context, OBSERVED_DUPLICATES, "a\nb\nc");
     assert_int_equal(unlink("c"), 0);
     write_text("c", "");
     assert_int_equal(utimensat(AT_FDCWD, "c", early, 0), 0);
-    assert_false(still_holds(&list, &world));
+    assert_false(still_holds(&list, &context));
 
-    list = observed(&world, OBSERVED_TWINS, "a\nb\nc");
+    list = observed(&context, OBSERVED_DUPLICATES, "a\nb\nc");
     assert_int_equal(utimensat(AT_FDCWD, "c", (struct timespec[]){{2, 0}, {2, 0}}, 0), 0);
-    assert_false(still_holds(&list, &world));
+    assert_false(still_holds(&list, &context));
 }
 
 int main(void)

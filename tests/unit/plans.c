@@ -79,7 +79,7 @@ static void describe_step(struct buffer *text, const struct plan *plan, size_t i
                   step->source == NULL ? "" : ", of ", step->source == NULL ? "" : step->source);
     if (step->kind != STEP_INTERNAL) {
         describe_words(text, "runs", &step->argv);
-        buffer_format(text, "  command key: %s\n", hash_hex(step_lineage(plan, step)));
+        buffer_format(text, "  command key: %s\n", hash_hex(step_command_key(plan, step)));
     }
     describe_words(text, "reads", &step->inputs);
     for (size_t i = 0; i < step->output_count; i++) {
@@ -98,7 +98,7 @@ static void describe_step(struct buffer *text, const struct plan *plan, size_t i
         {step->must_be_silent, "must be silent"},
         {step->reads_source, "reads its source"},
         {step->reduce_input != NULL, "ignores line numbers"},
-        {step->is_personal != NULL, "may show the call's id"},
+        {step->shows_call_id != NULL, "may show the call's id"},
         {step->fixed_pid != 0, text_format("is told that its process id is %u", step->fixed_pid)},
     };
     for (size_t i = 0; i < COUNT_OF(traits); i++)
@@ -114,7 +114,7 @@ static const char *describe_plan(const char *command, bool is_shared, char *prin
     strvec_remove(&request.args, 0);
     struct plan plan = {.folder = "scratch/plan",
                         .base_dir = is_shared ? path_cwd() : NULL,
-                        .identity = "this call",
+                        .call_id = "this call",
                         .shortcuts = true,
                         .late_binding = true,
                         .ask = answer,
@@ -168,7 +168,7 @@ static int enter_case(void **state)
 int main(void)
 {
     const char *cases = path_real(path_join(getenv("CUDACC_TEST_CASES"), "plans"));
-    const struct strvec paths = probe_glob(cases, "*/*.transcript");
+    const struct strvec paths = path_glob(cases, "*/*.transcript");
     struct CMUnitTest *tests = arena_alloc(paths.count * sizeof *tests);
     for (size_t i = 0; i < paths.count; i++)
         tests[i] =

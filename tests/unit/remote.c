@@ -76,7 +76,7 @@ static const char *moved(const char *tool, const char *line)
 {
     const struct strvec args = strvec_split(line, " ");
     struct strvec result = {0};
-    const char *refused = portable_move_arguments(tool, &args, "/plan", "/own", &result);
+    const char *refused = sendable_move_arguments(tool, &args, "/plan", "/own", &result);
     return refused != NULL ? text_format("refused %s", refused) : strvec_join(&result, " ");
 }
 

@@ -36,9 +36,9 @@ static void the_step_cache_reruns_only_what_an_edit_reaches(void **state)
 /* The step shows a variable that no key holds. */
 static const char *build_with_variable(const char *value, bool verify)
 {
-    struct job *job = fake_call();
-    struct run *run = fake_run(job, 1);
-    job->config.verify = verify;
+    struct call *call = fake_call();
+    struct run *run = fake_run(call, 1);
+    call->config.verify = verify;
     setenv("UNKEYED", value, 1);
     fake_step(run, STEP_HOST_COMPILE, "compile", "", "printf $UNKEYED >$0");
     assert_true(run_all(run));
@@ -88,7 +88,7 @@ static void add_probe(struct run *run, struct step *step)
     step->probed_output = step->outputs->path;
     step->flatten_input = keep_as_it_is;
     step->read_probe = read_ir;
-    step->probe_spoilers = blockers;
+    step->probe_blockers = blockers;
     step->preprocess_argv = strvec_copy(&step->argv);
     step->preprocess_argv.items[2] = "cp $1 $0";
 }
@@ -97,9 +97,9 @@ static void add_probe(struct run *run, struct step *step)
 static void build_with_cutoff(bool reads_source, const char *source, const char *ran,
                               const char *ptx)
 {
-    struct job *job = fake_call();
-    struct run *run = fake_run(job, 1);
-    job->config.device_ir_cutoff = true;
+    struct call *call = fake_call();
+    struct run *run = fake_run(call, 1);
+    call->config.device_ir_cutoff = true;
     write_text(reads_source ? "k.cu" : plan_file(run, "in"), source);
     struct step *step =
         fake_step(run, STEP_DEVICE_COMPILE, "compile", reads_source ? "" : "in", COMPILE);

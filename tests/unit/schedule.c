@@ -9,9 +9,9 @@
 
 static struct run *uncached_run(unsigned threads)
 {
-    struct job *job = fake_call();
-    job->store.dir = NULL;
-    return fake_run(job, threads);
+    struct call *call = fake_call();
+    call->store.dir = NULL;
+    return fake_run(call, threads);
 }
 
 static void a_step_waits_for_its_inputs(void **state)
@@ -145,7 +145,7 @@ static void a_step_that_does_not_do_as_planned_blames_the_plan(void **state)
         struct run *run = uncached_run(1);
         fake_step(run, STEP_HOST_ASSEMBLE, "a", "", cases[i][0])->must_be_silent = true;
         assert_false(run_all(run));
-        assert_string_equal(run->results[0].trouble, cases[i][1]);
+        assert_string_equal(run->results[0].plan_error, cases[i][1]);
     }
 }
 

@@ -162,30 +162,30 @@ static void a_large_store_keeps_its_limit_and_what_is_used(void **state)
     assert_int_equal(store_trim(&store, 0).entries, usage.entries);
 }
 
-static const char *no_fact(const struct world *world, const char *name)
+static const char *no_fact(const struct observation_context *context, const char *name)
 {
-    (void)world, (void)name;
+    (void)context, (void)name;
     return NULL;
 }
 
-static void put_result(const struct world *world, const char *output)
+static void put_result(const struct observation_context *context, const char *output)
 {
     const struct strvec files = STRVEC("output");
     struct result result = {.err = bytes_of("warning")};
     write_text("output", output);
-    assert_true(observations_take(&result.observations, world, OBSERVED_CONTENTS, "header"));
+    assert_true(observations_take(&result.observations, context, OBSERVED_CONTENTS, "header"));
     const struct strvec absent = STRVEC("missing/sub/header", "missing/other");
     assert_true(observations_take_absences(&result.observations, &absent));
-    assert_true(observations_settle(&result.observations));
-    assert_true(results_put(world->store, key_number(1), &files, &result));
+    assert_true(observations_sort_unique(&result.observations));
+    assert_true(results_put(context->store, key_number(1), &files, &result));
 }
 
 /* The output, or else why there is none. */
-static const char *get_result(const struct world *world)
+static const char *get_result(const struct observation_context *context)
 {
     const struct strvec files = STRVEC("restored");
     struct result result;
-    if (!results_get(world, key_number(1), &files, &result))
+    if (!results_get(context, key_number(1), &files, &result))
         return result.change;
     assert_string_equal(result.err.data, "warning");
     return read_text("restored");
@@ -194,18 +194,18 @@ static const char *get_result(const struct world *world)
 static void a_result_is_used_only_while_its_observations_hold(void **state)
 {
     const struct store store = store_in(state, 0);
-    const struct world world = {.store = &store, .fact = no_fact};
+    const struct observation_context context = {.store = &store, .fact = no_fact};
     write_text("header", "1");
-    put_result(&world, "from 1");
+    put_result(&context, "from 1");
     /* Within one tick, and of the same size. */
     write_text("header", "2");
-    assert_string_equal(get_result(&world), "header changed");
-    put_result(&world, "from 2");
-    assert_string_equal(get_result(&world), "from 2");
+    assert_string_equal(get_result(&context), "header changed");
+    put_result(&context, "from 2");
+    assert_string_equal(get_result(&context), "from 2");
     write_text("header", "1");
-    assert_string_equal(get_result(&world), "from 1");
+    assert_string_equal(get_result(&context), "from 1");
     assert_true(file_make_folders("missing", 0700));
-    assert_string_equal(get_result(&world), "missing appeared");
+    assert_string_equal(get_result(&context), "missing appeared");
 }
 
 /* The sample is what put_result stored, for a header of "1", in the first release of this format.
@@ -213,14 +213,14 @@ static void a_result_is_used_only_while_its_observations_hold(void **state)
 static void the_sample_of_format_1_opens(void **state)
 {
     const struct store store = store_in(state, 0);
-    const struct world world = {.store = &store, .fact = no_fact};
+    const struct observation_context context = {.store = &store, .fact = no_fact};
     const struct strvec copy =
         STRVEC("cp", "-R", path_join(getenv("CUDACC_TEST_CASES"), "cache-format-1"), store.dir);
     assert_true(process_succeeded(process_run(&copy, NULL, NULL, NULL)));
     write_text("header", "1");
-    assert_string_equal(get_result(&world), "from 1");
+    assert_string_equal(get_result(&context), "from 1");
     write_text("header", "2");
-    assert_string_equal(get_result(&world), "header changed");
+    assert_string_equal(get_result(&context), "header changed");
 }
 
 int main(void)

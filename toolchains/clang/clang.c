@@ -35,12 +35,12 @@ static bool plain_command(const struct request *request, const struct backend *b
 
     /* clang takes a -B that is no folder as a prefix of its tools' names. */
     if (clang_major_version(backend) < 22 &&
-        toolkit_facts(backend->toolkit, backend->cache_dir).major >= 13) {
+        toolkit_info(backend->toolkit, backend->cache_dir).major >= 13) {
         strvec_insert(argv, 1, text_format("-B%s", path_installed("lib/cudacc/cudacc-")));
         strvec_push(env, text_format("%s=%s", CLANG_FATBINARY_VARIABLE,
                                      toolkit_program(backend->toolkit, "fatbinary")));
     }
-    clang_mend_command(request, backend, argv);
+    clang_add_workarounds(request, backend, argv);
     return true;
 }
 
@@ -88,8 +88,8 @@ static bool involves_cuda(const struct intent *intent)
     return strvec_contains(&libraries, "cudart") || strvec_contains(&libraries, "cudart_static");
 }
 
-static const char *equip(const struct request *request, const struct backend_query *query,
-                         struct backend *backend)
+static const char *pair_with_toolkit(const struct request *request,
+                                     const struct backend_query *query, struct backend *backend)
 {
     struct intent own = {0};
     if (backend->intent == NULL) {
@@ -130,6 +130,6 @@ const struct toolchain clang_toolchain = {
     .render = clang_render,
     .program = "clang++",
     .find = clang_find,
-    .equip = equip,
+    .pair_with_toolkit = pair_with_toolkit,
     .version = clang_version,
 };

@@ -82,7 +82,7 @@ static void reunite_static_variables(struct buffer *ptx)
     }
 }
 
-static enum step_verdict mend_ptx(const struct step *step, struct buffer *out)
+static enum step_verdict fix_ptx(const struct step *step, struct buffer *out)
 {
     (void)out;
     const struct retargeting *wanted = step->builtin_data;
@@ -102,10 +102,10 @@ const char *clang_add_ptx_edit(struct clang_build *build, const char *input, con
 {
     bool is_known = text_equal(clang_known_arch(build, arch), arch);
     struct retargeting *wanted = arena_alloc(sizeof *wanted);
-    *wanted = (struct retargeting){is_known ? NULL : build->facts.ptx_version, arch};
+    *wanted = (struct retargeting){is_known ? NULL : build->info.ptx_version, arch};
     struct step edit = {
         .tool = is_known ? "mend names in the PTX" : text_format("mark the PTX as for sm_%s", arch),
-        .builtin = mend_ptx,
+        .builtin = fix_ptx,
         .builtin_data = wanted,
     };
     return add_edit(build, edit, input, path, destination);
@@ -173,7 +173,7 @@ const char *clang_add_module_rename(struct clang_build *build, const char *input
     struct step edit = {
         .tool = "name the module",
         .builtin = rename_module,
-        .builtin_data = text_format("%s %s", build->plan->identity, source),
+        .builtin_data = text_format("%s %s", build->plan->call_id, source),
     };
     return add_edit(build, edit, input, path, destination);
 }

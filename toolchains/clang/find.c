@@ -11,7 +11,7 @@
 const char *clang_version(const struct backend *backend)
 {
     struct strvec argv = STRVEC(backend->path, "--version");
-    return discovery_version_after(probe_output(backend->cache_dir, &argv), "clang version ");
+    return discovery_version_after(program_output(backend->cache_dir, &argv), "clang version ");
 }
 
 unsigned clang_major_version(const struct backend *backend)
@@ -29,7 +29,7 @@ static unsigned long apparent_version(const char *path)
         dash = strrchr(path_base(real), '-');
     if (dash != NULL || real == NULL)
         return dash == NULL ? 0 : strtoul(dash + 1, NULL, 10);
-    struct strvec resources = probe_glob(path_folder(path_folder(real)), "lib*/clang/[0-9]*");
+    struct strvec resources = path_glob(path_folder(path_folder(real)), "lib*/clang/[0-9]*");
     return resources.count == 0 ? 0 : strtoul(path_base(resources.items[0]), NULL, 10);
 }
 
@@ -39,7 +39,7 @@ static void add_folder(struct strvec *paths, struct strset *seen, const char *fo
     if (real == NULL || !strset_add(seen, real))
         return;
     discovery_add(paths, path_join(folder, "clang++"));
-    struct strvec versioned = probe_glob(folder, "clang++-[0-9]*");
+    struct strvec versioned = path_glob(folder, "clang++-[0-9]*");
     for (size_t i = 0; i < versioned.count; i++)
         discovery_add(paths, versioned.items[i]);
 }
@@ -72,7 +72,7 @@ struct strvec clang_find(const struct backend_query *query, bool all)
         return STRVEC(sorted.items[0]);
 
     paths = (struct strvec){0};
-    folders = probe_glob("/usr/lib", "llvm-[0-9]*/bin");
+    folders = path_glob("/usr/lib", "llvm-[0-9]*/bin");
     if (getenv("CONDA_PREFIX") != NULL)
         strvec_insert(&folders, 0, path_join(getenv("CONDA_PREFIX"), "bin"));
     for (size_t i = 0; i < folders.count; i++)

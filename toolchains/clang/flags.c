@@ -17,7 +17,7 @@ const char *clang_known_arch(const struct clang_build *build, const char *arch)
 {
     struct strvec question =
         STRVEC(build->backend->path, "--target=nvptx64-nvidia-cuda", "--print-supported-cpus");
-    const char *answer = probe_output(build->backend->cache_dir, &question);
+    const char *answer = program_output(build->backend->cache_dir, &question);
     struct strvec words = strvec_split(answer == NULL ? "" : answer, " \t\n");
     const char *best = NULL;
     for (size_t i = 0; i < words.count; i++) {
@@ -58,7 +58,7 @@ void clang_add_host_library(const struct clang_build *build, struct strvec *argv
 
     /* conda's clang is configured with a C library of its own. */
     struct strvec question = STRVEC(build->backend->path, "--version");
-    const char *banner = probe_output(build->backend->cache_dir, &question);
+    const char *banner = program_output(build->backend->cache_dir, &question);
     const char *sysroot = ask_host_compiler(build, "-print-sysroot");
     if (sysroot[0] != '\0' || (banner != NULL && strstr(banner, "\nConfiguration file: ") != NULL))
         strvec_push(argv, text_format("--sysroot=%s", sysroot[0] == '\0' ? "/" : sysroot));
@@ -87,7 +87,7 @@ static void add_arch_macros(const struct clang_build *build, unsigned side, cons
     if (text_ends(arch, "a"))
         define(argv, text_format("__CUDA_ARCH_FEAT_SM%u_ALL", target_number(arch)), "1");
     /* nvcc has defined these since 12.9. */
-    if (build->facts.major * 100 + build->facts.minor < 1209)
+    if (build->info.major * 100 + build->info.minor < 1209)
         return;
     if (text_ends(arch, "a"))
         define(argv, "__CUDA_ARCH_SPECIFIC__", number);
@@ -112,10 +112,10 @@ void clang_add_cuda_flags(const struct clang_build *build, unsigned side, const 
     clang_spell(build, side, argv);
 
     clang_add_toolkit_flags(build->backend, argv);
-    nvcc_add_version_macros(&build->facts, argv);
+    nvcc_add_version_macros(&build->info, argv);
     add_arch_macros(build, side, arch, argv);
     /* Release 22 knows sm_88 and sm_110, but not the PTX version that they need. */
-    if (build->version == 22 && build->facts.major >= 13)
+    if (build->version == 22 && build->info.major >= 13)
         strvec_push(argv, "--cuda-feature=+ptx90");
     /* Thrust has variadic functions that are never called. Later releases allow them anyway. */
     if (build->version < 17)
@@ -138,7 +138,7 @@ void clang_add_plain_flags(const struct clang_build *build, bool is_c, struct st
     if (toolkit->math != NULL)
         strvec_push(argv, text_format("-I%s/include", toolkit->math));
     strvec_push(argv, "-D__NVCC__");
-    nvcc_add_version_macros(&build->facts, argv);
+    nvcc_add_version_macros(&build->info, argv);
 }
 
 void clang_add_offload_flags(const struct clang_build *build, struct strvec *argv)

@@ -139,40 +139,40 @@ static const char *plan_own_dialect(const struct request *request, const struct 
 {
     struct strvec argv = gnu_relocated_words(request, plan->base_dir);
     strvec_insert(&argv, 0, backend->path);
-    clang_mend_command(request, backend, &argv);
-    struct clang_jobs jobs = {0};
-    if (!clang_ask_jobs(plan, &argv, &jobs, &plan->preamble))
+    clang_add_workarounds(request, backend, &argv);
+    struct clang_commands commands = {0};
+    if (!clang_ask_commands(plan, &argv, &commands, &plan->preamble))
         return REASON_BAD_ARGUMENTS;
 
     struct intent intent = {0};
     gnu_describe(request, &intent);
     bool links = intent_find(&intent, "goal") == NULL && !intent_is(&intent, "side", "device");
     struct renaming names = {0};
-    for (size_t i = 0; i < jobs.count; i++) {
+    for (size_t i = 0; i < commands.count; i++) {
         struct step *step = plan_insert(plan, plan->count, STEP_WHOLE);
-        step->argv = jobs.items[i];
-        if (!classify(step, links && i + 1 == jobs.count))
+        step->argv = commands.items[i];
+        if (!classify(step, links && i + 1 == commands.count))
             return REASON_UNKNOWN_PLAN;
         link_temporary_files(plan, step, &names);
         stage_final_output(plan, step);
         if (step->output_count == 0)
             return REASON_UNKNOWN_PLAN;
         if (text_equal(step->tool, "fatbinary") && backend->toolkit != NULL &&
-            toolkit_facts(backend->toolkit, backend->cache_dir).major >= 13)
+            toolkit_info(backend->toolkit, backend->cache_dir).major >= 13)
             clang_modernise_fatbinary(&step->argv);
     }
     return NULL;
 }
 
 /* A command that clang rejects stays as it is, so that it fails with clang's own words. */
-static void replace_with_job(struct plan *plan, struct step *step)
+static void replace_with_cc1(struct plan *plan, struct step *step)
 {
-    struct clang_jobs jobs = {0};
+    struct clang_commands commands = {0};
     struct buffer remarks = {0};
-    if (!clang_ask_jobs(plan, &step->argv, &jobs, &remarks) || jobs.count != 1 ||
-        !is_cc1(&jobs.items[0]))
+    if (!clang_ask_commands(plan, &step->argv, &commands, &remarks) || commands.count != 1 ||
+        !is_cc1(&commands.items[0]))
         return;
-    step->argv = jobs.items[0];
+    step->argv = commands.items[0];
     if (strstr(buffer_text(&plan->preamble), buffer_text(&remarks)) == NULL)
         buffer_append_text(&plan->preamble, buffer_text(&remarks));
 }
@@ -188,7 +188,7 @@ const char *clang_plan(const struct request *request, const struct backend *back
         translation_render(request, backend, plan);
         for (size_t i = 0; i < plan->count; i++)
             if (text_equal(plan->steps[i].tool, "clang") && plan->steps[i].kind != STEP_LINK)
-                replace_with_job(plan, &plan->steps[i]);
+                replace_with_cc1(plan, &plan->steps[i]);
     }
     clang_merge_dependencies(plan);
     const bool keeps_unit_id =

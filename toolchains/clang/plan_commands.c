@@ -16,7 +16,7 @@ const char *clang_word_after(const struct strvec *argv, const char *flag)
 
 /* Reads ` "word" "word"` to the end of the line, and returns what follows; NULL if it is not that.
  */
-static const char *read_job(const char *text, struct strvec *words)
+static const char *read_command(const char *text, struct strvec *words)
 {
     while (text_starts(text, " \"")) {
         struct buffer word = {0};
@@ -32,8 +32,8 @@ static const char *read_job(const char *text, struct strvec *words)
     return *text == '\n' ? text + 1 : NULL;
 }
 
-bool clang_ask_jobs(const struct plan *plan, const struct strvec *argv, struct clang_jobs *jobs,
-                    struct buffer *remarks)
+bool clang_ask_commands(const struct plan *plan, const struct strvec *argv,
+                        struct clang_commands *commands, struct buffer *remarks)
 {
     struct strvec question = strvec_copy(argv);
     struct strvec env = {0};
@@ -50,10 +50,10 @@ bool clang_ask_jobs(const struct plan *plan, const struct strvec *argv, struct c
     const char *text = buffer_text(&err);
     while (text != NULL && *text != '\0') {
         if (text_starts(text, " \"")) {
-            jobs->items =
-                arena_reserve(jobs->items, &jobs->capacity, jobs->count + 1, sizeof *jobs->items);
-            jobs->items[jobs->count] = (struct strvec){0};
-            text = read_job(text, &jobs->items[jobs->count++]);
+            commands->items = arena_reserve(commands->items, &commands->capacity,
+                                            commands->count + 1, sizeof *commands->items);
+            commands->items[commands->count] = (struct strvec){0};
+            text = read_command(text, &commands->items[commands->count++]);
             continue;
         }
         const char *line = text_slice(text, strcspn(text, "\n"));
@@ -64,7 +64,7 @@ bool clang_ask_jobs(const struct plan *plan, const struct strvec *argv, struct c
             buffer_format(remarks, "%s\n", line);
         text += strlen(line) + (text[strlen(line)] == '\n');
     }
-    return text != NULL && jobs->count > 0;
+    return text != NULL && commands->count > 0;
 }
 
 static size_t find_prefix(const struct strvec *argv, const char *prefix)
@@ -87,7 +87,7 @@ static void remove_prefix(struct strvec *argv, const char *prefix)
 }
 
 /* With relocatable code, the unit's id is added to the names of static kernels and variables. */
-static bool is_personal(const struct step *step)
+static bool shows_call_id(const struct step *step)
 {
     const char *path = step->outputs[0].path;
     return file_contains(path, "__static__") || file_contains(path, "__intern__") ||
@@ -112,10 +112,10 @@ void clang_generalise_step(const struct plan *plan, struct step *step, bool keep
         remove_prefix(argv, "-cuid=");
     if (!strvec_contains(argv, "-fgpu-rdc") || step->output_count == 0)
         return;
-    step->is_personal = is_personal;
+    step->shows_call_id = shows_call_id;
     if (keeps_unit_id)
         return;
     step->key_argv = strvec_copy(argv);
-    const char *unit = hash_hex(hash_text(text_format("%s %s", plan->identity, step->source)));
+    const char *unit = hash_hex(hash_text(text_format("%s %s", plan->call_id, step->source)));
     strvec_insert(argv, 2, text_format("-cuid=%.16s", unit));
 }

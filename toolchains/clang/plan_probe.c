@@ -80,7 +80,7 @@ void clang_plan_probe(const struct plan *plan, struct step *step, unsigned versi
         return;
     step->probed_output = output;
     step->read_probe = read_ir;
-    step->probe_spoilers = optimiser_warnings;
+    step->probe_blockers = optimiser_warnings;
     step->probe_argv = strvec_copy(&step->argv);
     const size_t action = strvec_find(&step->argv, "-S");
     step->preprocess_argv = strvec_copy(&step->argv);

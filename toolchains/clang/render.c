@@ -21,7 +21,7 @@ void clang_check(struct intent *intent)
 
     const struct term *host = intent_find(intent, "host-compiler");
     if (host != NULL &&
-        path_find_program(translation_host_compiler(intent), getenv("PATH")) == NULL)
+        file_find_program(translation_host_compiler(intent), getenv("PATH")) == NULL)
         intent_refuse(intent, host->origin, "there is no such program");
 
     struct strvec device_goals = STRVEC("ptx", "cubin", "fatbin");
@@ -272,7 +272,7 @@ void clang_render(const struct backend *backend, struct plan *plan)
         .backend = backend,
         .plan = plan,
         .intent = translation_relocated_intent(backend, plan),
-        .facts = toolkit_facts(backend->toolkit, backend->cache_dir),
+        .info = toolkit_info(backend->toolkit, backend->cache_dir),
         .version = clang_major_version(backend),
         .host_compiler = translation_host_compiler(backend->intent),
     };
@@ -283,7 +283,7 @@ void clang_render(const struct backend *backend, struct plan *plan)
         intent_remove(&build.intent, "line-info");
     if (intent_find(&build.intent, "cuda-source") != NULL)
         clang_add_host_library(&build, &build.host_library);
-    build.targets = targets_resolve(&build.intent, backend->toolkit, &build.facts, &plan->preamble);
+    build.targets = targets_resolve(&build.intent, backend->toolkit, &build.info, &plan->preamble);
     struct strvec host_flags = intent_values(&build.intent, "host-flag");
     for (size_t i = 0; i < host_flags.count; i++)
         build.in_place |= toolchain_flag_has_side_files(host_flags.items[i]);

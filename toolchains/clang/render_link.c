@@ -106,7 +106,7 @@ const char *clang_render_device_link(struct clang_build *build, const char *dest
                                  text_format("-DFATBINFILE=\"%s\"", fatbin),
                                  text_format("-DREGISTERLINKBINARYFILE=\"%s\"", modules),
                                  text_format("-I%s", build->backend->toolkit->include)));
-    nvcc_add_version_macros(&build->facts, &step->argv);
+    nvcc_add_version_macros(&build->info, &step->argv);
 
     const char *object = temporary(build, "dlink.o");
     if (destination != NULL)

@@ -50,24 +50,24 @@ static const struct role_spelling spellings[] = {
     {NULL, ROLE_KEPT, NULL},
 };
 
-static bool is_cuda(const struct failed_call *call)
+static bool is_cuda(const struct failed_compile *failure)
 {
-    const struct argument_list *arguments = &call->request->arguments;
+    const struct argument_list *arguments = &failure->request->arguments;
     for (size_t i = 0; i < arguments->count; i++)
         if (text_equal(strvec_join(&arguments->items[i].words, ""), "-xcuda"))
             return true;
-    return text_ends(call->source, ".cu");
+    return text_ends(failure->source, ".cu");
 }
 
 /* clang's own language for preprocessed CUDA loses the device's builtins, so it is read as CUDA
  * again, without the forced headers and without warnings about them. */
-static bool preprocessed_form(const struct failed_call *call, enum source_side side,
+static bool preprocessed_form(const struct failed_compile *failure, enum source_side side,
                               struct preprocessed_form *form)
 {
-    const struct step *step = call->step;
-    if (!is_cuda(call)) {
+    const struct step *step = failure->step;
+    if (!is_cuda(failure)) {
         /* With OpenMP offload, -E would print both sides as one text. The host's serves both. */
-        form->suffix = text_ends(call->source, ".c") ? ".c" : ".cpp";
+        form->suffix = text_ends(failure->source, ".c") ? ".c" : ".cpp";
         form->preprocess = STRVEC("-w", "-E");
         form->unwanted = "-fopenmp-targets=";
         form->compile = STRVEC("-w", "-c");
@@ -78,7 +78,7 @@ static bool preprocessed_form(const struct failed_call *call, enum source_side s
     form->preprocess = STRVEC("-w", "-E", only);
     form->compile = STRVEC("-w", "-nocudainc", only, "-c");
     /* A translated command, whose steps are for compute_NN, has just the one architecture. */
-    const char *arch = call->feeder != NULL ? call->feeder->arch : step->arch;
+    const char *arch = failure->producer != NULL ? failure->producer->arch : step->arch;
     if (arch != NULL && text_starts(arch, "sm_"))
         form->target = STRVEC(text_format("--cuda-gpu-arch=%s", arch));
     form->repeats_step =

@@ -28,7 +28,7 @@ static void add_system_folder(struct strvec *argv, const char *folder)
 void clang_add_toolkit_flags(const struct backend *backend, struct strvec *argv)
 {
     const struct toolkit *toolkit = backend->toolkit;
-    struct toolkit_facts facts = toolkit_facts(toolkit, backend->cache_dir);
+    struct toolkit_info info = toolkit_info(toolkit, backend->cache_dir);
     unsigned version = clang_major_version(backend);
     strvec_push(argv, text_format("--cuda-path=%s", toolkit->home));
     if ((backend->intent != NULL && !text_equal(toolkit->include, "/usr/include")) ||
@@ -44,25 +44,25 @@ void clang_add_toolkit_flags(const struct backend *backend, struct strvec *argv)
     strvec_push(argv, path_installed_config("cudacc/clang/fallback"));
 
     /* Finding no cuda.h in Debian's /usr/lib/cuda, clang would assume the newest CUDA. */
-    bool is_older = facts.major < 12 || (facts.major == 12 && facts.minor < 5);
-    if (version >= 18 && facts.major > 0 && is_older &&
+    bool is_older = info.major < 12 || (info.major == 12 && info.minor < 5);
+    if (version >= 18 && info.major > 0 && is_older &&
         !file_exists(path_join(toolkit->home, "include/cuda.h")))
         strvec_push(argv,
-                    text_format("--cuda-feature=+ptx%s", text_replace(facts.ptx_version, ".", "")));
+                    text_format("--cuda-feature=+ptx%s", text_replace(info.ptx_version, ".", "")));
     /* Up to 15, its texture header uses the texture references that CUDA 12 removed. */
-    if (version <= 15 && facts.major >= 12)
+    if (version <= 15 && info.major >= 12)
         strvec_push(argv, "-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__");
 }
 
-void clang_mend_command(const struct request *request, const struct backend *backend,
-                        struct strvec *argv)
+void clang_add_workarounds(const struct request *request, const struct backend *backend,
+                           struct strvec *argv)
 {
     const struct toolkit *toolkit = backend->toolkit;
     if (toolkit == NULL)
         return;
     struct intent intent = {0};
     gnu_describe(request, &intent);
-    struct toolkit_facts facts = toolkit_facts(toolkit, backend->cache_dir);
+    struct toolkit_info info = toolkit_info(toolkit, backend->cache_dir);
     unsigned version = clang_major_version(backend);
     bool has_cuda = intent_find(&intent, "cuda-source") != NULL;
 
@@ -75,8 +75,8 @@ void clang_mend_command(const struct request *request, const struct backend *bac
     if (!file_exists(path_join(toolkit->home, "bin/ptxas")))
         strvec_push(&more, text_format("-B%s/", toolkit->bin));
     /* CUDA 13 dropped the architecture that clang defaults to. */
-    if (has_cuda && facts.major >= 13 && intent_find(&intent, "arch") == NULL)
-        strvec_push(&more, text_format("--offload-arch=sm_%s", facts.default_arch));
+    if (has_cuda && info.major >= 13 && intent_find(&intent, "arch") == NULL)
+        strvec_push(&more, text_format("--offload-arch=sm_%s", info.default_arch));
     /* Up to 18 it claims a __float128 for the device, which a recent libstdc++ then uses. */
     if (has_cuda && version <= 18) {
         struct strvec flags =

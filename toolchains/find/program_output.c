@@ -12,8 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define PROBE_FORMAT 1
-#define PROBE_SECONDS 60
+#define MEMO_FORMAT 1
+#define ANSWER_SECONDS 60
 
 /* A script stays the same when the program that it runs is upgraded. */
 static bool is_script(const char *path)
@@ -33,7 +33,7 @@ static const char *memo_path(const char *cache_dir, const struct strvec *argv)
     if (cache_dir == NULL || stat(argv->items[0], &status) != 0 || is_script(argv->items[0]))
         return NULL;
     struct buffer key = {0};
-    wire_put_number(&key, PROBE_FORMAT);
+    wire_put_number(&key, MEMO_FORMAT);
     wire_put_number(&key, hash_signature(&status));
     wire_put_texts(&key, argv);
     return text_format("%s/probes/%s", cache_dir, hash_hex(hash_buffer(&key)));
@@ -51,7 +51,7 @@ static const char *read_memo(const char *path)
     return end + 1;
 }
 
-const char *probe_output(const char *cache_dir, const struct strvec *argv)
+const char *program_output(const char *cache_dir, const struct strvec *argv)
 {
     const char *path = memo_path(cache_dir, argv);
     const char *text = path == NULL ? NULL : read_memo(path);
@@ -59,7 +59,7 @@ const char *probe_output(const char *cache_dir, const struct strvec *argv)
         return text;
 
     struct buffer output = {0};
-    struct process_options options = {.env = STRVEC("LC_ALL=C"), .timeout_seconds = PROBE_SECONDS};
+    struct process_options options = {.env = STRVEC("LC_ALL=C"), .timeout_seconds = ANSWER_SECONDS};
     if (!process_succeeded(process_run(argv, &options, &output, &output)))
         return NULL;
     text = buffer_text(&output);
@@ -76,7 +76,7 @@ static int newest_first(const void *left, const void *right)
     return strverscmp(*(char *const *)right, *(char *const *)left);
 }
 
-struct strvec probe_glob(const char *folder, const char *pattern)
+struct strvec path_glob(const char *folder, const char *pattern)
 {
     struct buffer whole = {0};
     for (const char *c = folder; *c != '\0'; c++)

@@ -104,7 +104,7 @@ const struct toolkit *toolkit_at(const char *folder)
         toolkit = toolkit_rooted_at(root);
 
     for (size_t i = 0; toolkit == NULL && i < COUNT_OF(nested_patterns); i++) {
-        struct strvec nested = probe_glob(root, nested_patterns[i]);
+        struct strvec nested = path_glob(root, nested_patterns[i]);
         for (size_t j = 0; toolkit == NULL && j < nested.count; j++)
             toolkit = toolkit_rooted_at(nested.items[j]);
     }
@@ -141,7 +141,7 @@ struct strvec toolkit_places(void)
     }
 
     struct strvec usual = STRVEC("/usr/local/cuda");
-    struct strvec versioned = probe_glob("/usr/local", "cuda-[0-9]*");
+    struct strvec versioned = path_glob("/usr/local", "cuda-[0-9]*");
     struct strvec others = STRVEC("/opt/cuda", "/usr", "/opt/nvidia/hpc_sdk");
     strvec_extend(&usual, &versioned);
     strvec_extend(&usual, &others);
@@ -178,7 +178,7 @@ static int compare_versions(const void *left, const void *right)
     return strverscmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-static void read_archs(struct toolkit_facts *facts, const char *help)
+static void read_archs(struct toolkit_info *info, const char *help)
 {
     const char *section = help == NULL ? NULL : strstr(help, "\n--gpu-name");
     const char *end = section == NULL ? NULL : strstr(section, "Default value:");
@@ -188,34 +188,34 @@ static void read_archs(struct toolkit_facts *facts, const char *help)
         at += strlen("'sm_");
         const char *arch = text_slice(at, strcspn(at, "'"));
         if (at > end) {
-            facts->default_arch = arch;
+            info->default_arch = arch;
             break;
         }
-        strvec_push(&facts->archs, arch);
+        strvec_push(&info->archs, arch);
     }
-    if (facts->archs.count > 0)
-        qsort(facts->archs.items, facts->archs.count, sizeof(char *), compare_versions);
+    if (info->archs.count > 0)
+        qsort(info->archs.items, info->archs.count, sizeof(char *), compare_versions);
 }
 
-struct toolkit_facts toolkit_facts(const struct toolkit *toolkit, const char *cache_dir)
+struct toolkit_info toolkit_info(const struct toolkit *toolkit, const char *cache_dir)
 {
-    struct toolkit_facts facts = {.banner = "", .default_arch = "75"};
+    struct toolkit_info info = {.banner = "", .default_arch = "75"};
     struct strvec argv = STRVEC(toolkit_program(toolkit, "ptxas"), "--version");
-    const char *banner = probe_output(cache_dir, &argv);
+    const char *banner = program_output(cache_dir, &argv);
     const char *version = banner == NULL ? NULL : strstr(banner, ", V");
     if (version == NULL)
-        return facts;
+        return info;
 
-    unsigned *parts[] = {&facts.major, &facts.minor, &facts.build};
+    unsigned *parts[] = {&info.major, &info.minor, &info.build};
     struct strvec numbers = strvec_split(version + strlen(", V"), ".\n");
     for (size_t i = 0; i < COUNT_OF(parts) && i < numbers.count; i++)
         *parts[i] = (unsigned)strtoul(numbers.items[i], NULL, 10);
-    facts.banner = strchrnul(banner, '\n');
+    info.banner = strchrnul(banner, '\n');
     /* PTX versions have kept step with CUDA's since 11.0, but for two releases. */
-    unsigned ptx_minor = facts.minor - (facts.major == 12 && facts.minor >= 6 ? 1 : 0);
-    facts.ptx_version = text_format("%u.%u", facts.major - 4, ptx_minor);
+    unsigned ptx_minor = info.minor - (info.major == 12 && info.minor >= 6 ? 1 : 0);
+    info.ptx_version = text_format("%u.%u", info.major - 4, ptx_minor);
 
     argv.items[1] = "--help";
-    read_archs(&facts, probe_output(cache_dir, &argv));
-    return facts;
+    read_archs(&info, program_output(cache_dir, &argv));
+    return info;
 }

@@ -8,22 +8,22 @@
 
 const char *nvcc_banner(const struct backend *backend)
 {
-    struct toolkit_facts facts = {.banner = "\n"};
+    struct toolkit_info info = {.banner = "\n"};
     if (backend->toolkit != NULL)
-        facts = toolkit_facts(backend->toolkit, backend->cache_dir);
+        info = toolkit_info(backend->toolkit, backend->cache_dir);
     /* Meson takes the version from after the last V, so nothing may follow. */
-    return text_format("nvcc: NVIDIA (R) Cuda compiler driver%s", facts.banner);
+    return text_format("nvcc: NVIDIA (R) Cuda compiler driver%s", info.banner);
 }
 
-void nvcc_add_version_macros(const struct toolkit_facts *facts, struct strvec *argv)
+void nvcc_add_version_macros(const struct toolkit_info *info, struct strvec *argv)
 {
-    strvec_push(argv, text_format("-D__CUDACC_VER_MAJOR__=%u", facts->major));
-    strvec_push(argv, text_format("-D__CUDACC_VER_MINOR__=%u", facts->minor));
-    strvec_push(argv, text_format("-D__CUDACC_VER_BUILD__=%u", facts->build));
+    strvec_push(argv, text_format("-D__CUDACC_VER_MAJOR__=%u", info->major));
+    strvec_push(argv, text_format("-D__CUDACC_VER_MINOR__=%u", info->minor));
+    strvec_push(argv, text_format("-D__CUDACC_VER_BUILD__=%u", info->build));
 }
 
 /* CMake finds the link by looking for the text of LIBRARIES in it. */
-static void narrate_step(const struct step *step, const char *libraries, struct buffer *text)
+static void print_step(const struct step *step, const char *libraries, struct buffer *text)
 {
     buffer_append_text(text, "#$");
     for (size_t i = 0; i < step->argv.count; i++) {
@@ -37,14 +37,14 @@ static void narrate_step(const struct step *step, const char *libraries, struct 
     buffer_append_text(text, "\n");
 }
 
-void nvcc_narrate(const struct backend *backend, const struct plan *plan, struct buffer *text)
+void nvcc_print_steps(const struct backend *backend, const struct plan *plan, struct buffer *text)
 {
     const struct toolkit *toolkit = backend->toolkit;
     const char *libraries = "";
     if (toolkit != NULL) {
-        struct toolkit_facts facts = toolkit_facts(toolkit, backend->cache_dir);
+        struct toolkit_info info = toolkit_info(toolkit, backend->cache_dir);
         struct target_list targets =
-            targets_resolve(backend->intent, toolkit, &facts, &(struct buffer){0});
+            targets_resolve(backend->intent, toolkit, &info, &(struct buffer){0});
         const char *path = getenv("PATH");
         libraries = text_format("\"-L%s/stubs\" \"-L%s\"", toolkit->lib, toolkit->lib);
         buffer_format(text, "#$ _HERE_=%s\n#$ TOP=%s\n", toolkit->bin,
@@ -52,12 +52,12 @@ void nvcc_narrate(const struct backend *backend, const struct plan *plan, struct
         buffer_format(text, "#$ NVVMIR_LIBRARY_DIR=%s/nvvm/libdevice\n", toolkit->home);
         buffer_format(text, "#$ PATH=%s:%s\n", toolkit->bin, path == NULL ? "" : path);
         buffer_format(text, "#$ INCLUDES=\"-I%s\"\n", toolkit->include);
-        if (facts.major >= 13)
+        if (info.major >= 13)
             buffer_format(text, "#$ SYSTEM_INCLUDES=\"-isystem\" \"%s/cccl\"\n", toolkit->include);
         buffer_format(text, "#$ LIBRARIES=  %s\n", libraries);
         buffer_format(text, "#$ # device code: -arch compute_%s\n", targets.items[0].arch);
     }
     for (size_t i = 0; i < plan->count; i++)
         if (plan->steps[i].argv.count > 0)
-            narrate_step(&plan->steps[i], libraries, text);
+            print_step(&plan->steps[i], libraries, text);
 }

@@ -48,9 +48,9 @@ static int report_failure(const struct request *request, const struct backend *b
 {
     if (backend->intent == NULL)
         return nvcc_report_failure(request, backend, step, exit, err);
-    struct plan draft = {0};
-    nvcc_render(backend, &draft);
-    struct request own = own_request(&draft.steps[0], NULL);
+    struct plan preview = {0};
+    nvcc_render(backend, &preview);
+    struct request own = own_request(&preview.steps[0], NULL);
     return nvcc_report_failure(&own, backend, step, exit, err);
 }
 
@@ -81,8 +81,8 @@ static bool has_profile(const char *nvcc)
     return nvcc != NULL && file_exists(path_join(path_folder(nvcc), "nvcc.profile"));
 }
 
-static const char *equip(const struct request *request, const struct backend_query *query,
-                         struct backend *backend)
+static const char *pair_with_toolkit(const struct request *request,
+                                     const struct backend_query *query, struct backend *backend)
 {
     (void)request;
     /* Run through a link, nvcc looks for its toolkit beside the link. */
@@ -113,7 +113,7 @@ static const char *equip(const struct request *request, const struct backend_que
 static const char *version(const struct backend *backend)
 {
     struct strvec argv = STRVEC(backend->path, "--version");
-    return discovery_version_after(probe_output(backend->cache_dir, &argv), ", V");
+    return discovery_version_after(program_output(backend->cache_dir, &argv), ", V");
 }
 
 const struct toolchain nvcc_toolchain = {
@@ -125,12 +125,12 @@ const struct toolchain nvcc_toolchain = {
     .options = &nvcc_option_table,
     .describe = nvcc_describe,
     .banner = nvcc_banner,
-    .narrate = nvcc_narrate,
+    .print_steps = nvcc_print_steps,
     .renderings = &nvcc_renderings,
     .check = nvcc_check,
     .render = nvcc_render,
     .program = "nvcc",
     .find = find,
-    .equip = equip,
+    .pair_with_toolkit = pair_with_toolkit,
     .version = version,
 };

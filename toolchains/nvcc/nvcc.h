@@ -27,10 +27,10 @@ int nvcc_report_failure(const struct request *request, const struct backend *bac
 /* The operations of struct toolchain that have to do with translation. */
 void nvcc_describe(const struct request *request, struct intent *intent);
 const char *nvcc_banner(const struct backend *backend);
-void nvcc_narrate(const struct backend *backend, const struct plan *plan, struct buffer *text);
+void nvcc_print_steps(const struct backend *backend, const struct plan *plan, struct buffer *text);
 void nvcc_check(struct intent *intent);
 void nvcc_render(const struct backend *backend, struct plan *plan);
 /* Appends the macros by which code knows nvcc and its version. */
-void nvcc_add_version_macros(const struct toolkit_facts *facts, struct strvec *argv);
+void nvcc_add_version_macros(const struct toolkit_info *info, struct strvec *argv);
 
 #endif

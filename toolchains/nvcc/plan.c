@@ -136,7 +136,7 @@ static void finish_steps(const struct request *request, struct plan *plan)
         if (plan->base_dir != NULL && step->kind != STEP_LINK)
             relocate(&relocated, plan->base_dir, step);
         if (step->kind == STEP_DEVICE_ASSEMBLE)
-            step->is_personal = names_destination;
+            step->shows_call_id = names_destination;
         /* Debug information names the generated source. */
         if (step->kind == STEP_HOST_COMPILE && step->inputs.count > 0 &&
             step_has_argument(step, toolchain_debug_flags) &&

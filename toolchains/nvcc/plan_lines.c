@@ -59,7 +59,7 @@ struct reader {
     struct plan *plan;
     struct strvec env;
     bool verbose;
-    struct buffer banner; /* the lines since the last step */
+    struct buffer echo; /* the lines since the last step */
 };
 
 const char *nvcc_step_value(const struct step *step, const char *option)
@@ -78,8 +78,8 @@ static struct step *add_step(struct reader *reader, enum step_kind kind)
 {
     struct step *step = plan_insert(reader->plan, reader->plan->count, kind);
     if (reader->verbose)
-        step->banner = reader->banner.data;
-    reader->banner = (struct buffer){0};
+        step->echo = reader->echo.data;
+    reader->echo = (struct buffer){0};
     return step;
 }
 
@@ -91,7 +91,7 @@ static bool classify_tool(struct step *step)
         step->kind = tool->kind;
         step->arch = tool->arch_option == NULL ? NULL : nvcc_step_value(step, tool->arch_option);
         step->argv.items[0] =
-            path_find_program(step->argv.items[0], process_variable(&step->env, "PATH"));
+            file_find_program(step->argv.items[0], process_variable(&step->env, "PATH"));
         return step->argv.items[0] != NULL;
     }
     for (size_t i = 1; i < step->argv.count; i++) {
@@ -186,7 +186,7 @@ static const char *read_line(struct reader *reader, const char *line)
         buffer_format(&reader->plan->preamble, "%s\n", line);
         return NULL;
     }
-    buffer_format(&reader->banner, "%s\n", line);
+    buffer_format(&reader->echo, "%s\n", line);
     const size_t name_length = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
     if (name_length > 0 && text[name_length] == '=') {
         strvec_push(&reader->env, text);

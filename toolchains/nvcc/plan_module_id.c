@@ -34,14 +34,14 @@ static unsigned choose_seed(const struct plan *plan, const struct step *step, co
 {
     if (!strvec_contains(&step->argv, "--device-c"))
         return OBSERVER_LEAST_FIXED_PID;
-    struct buffer identity = {0};
-    buffer_format(&identity, "%s\n%s", plan->identity, path_base(id_path));
+    struct buffer call_id = {0};
+    buffer_format(&call_id, "%s\n%s", plan->call_id, path_base(id_path));
     /* One source is often compiled many ways, each time to the same name and then moved. */
     for (const struct step *pass = plan->steps; pass < plan->steps + plan->count; pass++)
         if (pass->kind == STEP_PREPROCESS && text_equal(pass->source, step->source))
-            buffer_append_text(&identity,
+            buffer_append_text(&call_id,
                                text_replace(strvec_join(&pass->argv, "\n"), plan->folder, ""));
-    return (unsigned)(hash_number(hash_buffer(&identity)) >> 33) | OBSERVER_LEAST_FIXED_PID;
+    return (unsigned)(hash_number(hash_buffer(&call_id)) >> 33) | OBSERVER_LEAST_FIXED_PID;
 }
 
 static void apply_seed(struct step *step, struct strvec *argv, unsigned seed, unsigned version)
@@ -60,7 +60,7 @@ static void plan_generation(struct step *step, const char *id_path, unsigned see
 {
     step->key_argv = strvec_copy(&step->argv);
     if (strvec_contains(&step->argv, "--device-c") && !strvec_contains(&step->argv, SEED_OPTION))
-        step->is_personal = holds_seed;
+        step->shows_call_id = holds_seed;
     apply_seed(step, &step->argv, seed, version);
     /* When it writes no stubs, cicc is told to write the id but does not. */
     for (size_t i = 0; i < step->output_count; i++)

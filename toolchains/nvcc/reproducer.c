@@ -49,35 +49,35 @@ static const struct role_spelling spellings[] = {
     {NULL, ROLE_KEPT, NULL},
 };
 
-static bool is_cuda(const struct failed_call *call)
+static bool is_cuda(const struct failed_compile *failure)
 {
-    const char *language = arguments_value(&call->request->arguments, "--x");
-    return language == NULL ? text_ends(call->source, ".cu") : text_equal(language, "cu");
+    const char *language = arguments_value(&failure->request->arguments, "--x");
+    return language == NULL ? text_ends(failure->source, ".cu") : text_equal(language, "cu");
 }
 
-static struct strvec target_of(const struct failed_call *call)
+static struct strvec target_of(const struct failed_compile *failure)
 {
-    const char *arch = call->step->arch;
+    const char *arch = failure->step->arch;
     if (arch == NULL)
         return (struct strvec){0};
-    if (call->feeder == NULL || call->feeder->arch == NULL)
+    if (failure->producer == NULL || failure->producer->arch == NULL)
         return STRVEC(text_format("-arch=%s", arch));
-    return STRVEC(text_format("-gencode=arch=%s,code=%s", call->feeder->arch, arch));
+    return STRVEC(text_format("-gencode=arch=%s,code=%s", failure->producer->arch, arch));
 }
 
 /* nvcc -E shows only the device pass, and takes its output back only under the suffix .cup. */
-static bool preprocessed_form(const struct failed_call *call, enum source_side side,
+static bool preprocessed_form(const struct failed_compile *failure, enum source_side side,
                               struct preprocessed_form *form)
 {
-    const enum step_kind kind = call->step->kind;
+    const enum step_kind kind = failure->step->kind;
     form->preprocess = STRVEC("-E");
     form->compile = STRVEC("-c");
-    if (!is_cuda(call)) {
-        form->suffix = text_ends(call->source, ".c") ? ".i" : ".ii";
-        return side == SIDE_HOST && !text_ends(call->source, ".ptx");
+    if (!is_cuda(failure)) {
+        form->suffix = text_ends(failure->source, ".c") ? ".i" : ".ii";
+        return side == SIDE_HOST && !text_ends(failure->source, ".ptx");
     }
     form->suffix = ".cup";
-    form->target = target_of(call);
+    form->target = target_of(failure);
     if (side == SIDE_HOST) {
         form->preprocess =
             STRVEC("-E", "-Xcompiler", "-U__CUDA_ARCH__,-UCUDA_DOUBLE_MATH_FUNCTIONS");

@@ -151,7 +151,7 @@ static struct strvec find(const struct backend_query *query, bool all)
     for (size_t i = 0; i < sizeof roots / sizeof *roots; i++) {
         if (roots[i] == NULL)
             continue;
-        struct strvec releases = probe_glob(roots[i], "Linux_*/[0-9]*.*");
+        struct strvec releases = path_glob(roots[i], "Linux_*/[0-9]*.*");
         strvec_insert(&releases, 0, roots[i]);
         for (size_t j = 0; j < releases.count; j++)
             discovery_add(&paths, path_join(releases.items[j], "compilers/bin/nvc++"));
@@ -159,8 +159,8 @@ static struct strvec find(const struct backend_query *query, bool all)
     return paths;
 }
 
-static const char *equip(const struct request *request, const struct backend_query *query,
-                         struct backend *backend)
+static const char *pair_with_toolkit(const struct request *request,
+                                     const struct backend_query *query, struct backend *backend)
 {
     (void)request;
     const char *named = backend->intent == NULL ? NULL : intent_value(backend->intent, "toolkit");
@@ -186,7 +186,7 @@ static const char *equip(const struct request *request, const struct backend_que
 static const char *version(const struct backend *backend)
 {
     struct strvec argv = STRVEC(backend->path, "--version");
-    const char *text = probe_output(backend->cache_dir, &argv);
+    const char *text = program_output(backend->cache_dir, &argv);
     /* The second line tells it from the VHDL compiler named nvc. */
     if (text == NULL || strstr(text, " Compilers and Tools") == NULL)
         return NULL;
@@ -211,7 +211,7 @@ const struct toolchain nvhpc_toolchain = {
     .render = nvhpc_render,
     .program = "nvc++",
     .find = find,
-    .equip = equip,
+    .pair_with_toolkit = pair_with_toolkit,
     .version = version,
     .caveat = "cudacc's support for nvc++ has not been run against the real compiler",
 };

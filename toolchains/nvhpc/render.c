@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* CMake names a compiler by the macros that this source sees. It holds no device code. */
-#define CMAKE_PROBE "CMakeCUDACompilerId.cu"
+#define CMAKE_ID_SOURCE "CMakeCUDACompilerId.cu"
 
 void nvhpc_check(struct intent *intent)
 {
@@ -33,7 +33,7 @@ static void add_targets(const struct backend *backend, const struct intent *inte
     if (words.count == 0 && backend->toolkit != NULL)
         strvec_push(
             &words,
-            text_format("cc%s", toolkit_facts(backend->toolkit, backend->cache_dir).default_arch));
+            text_format("cc%s", toolkit_info(backend->toolkit, backend->cache_dir).default_arch));
     else if (words.count == 0)
         strvec_push(&words, "ccall-major");
 
@@ -58,10 +58,10 @@ static void add_mode(const struct backend *backend, const struct intent *intent,
                      struct strvec *argv)
 {
     const char *cuda = intent_value(intent, "cuda-source");
-    if (cuda != NULL && text_equal(path_base(cuda), CMAKE_PROBE) && backend->toolkit != NULL) {
-        struct toolkit_facts facts = toolkit_facts(backend->toolkit, backend->cache_dir);
+    if (cuda != NULL && text_equal(path_base(cuda), CMAKE_ID_SOURCE) && backend->toolkit != NULL) {
+        struct toolkit_info info = toolkit_info(backend->toolkit, backend->cache_dir);
         translation_add_words(argv, STRVEC("-x", "c++", "-D__CUDACC__", "-D__NVCC__"));
-        nvcc_add_version_macros(&facts, argv);
+        nvcc_add_version_macros(&info, argv);
         return;
     }
     bool offloads = intent_find(intent, "openmp-offload") != NULL;
@@ -80,7 +80,7 @@ static void add_host_library(const struct intent *intent, struct strvec *argv)
 {
     if (intent_find(intent, "host-compiler") == NULL)
         return;
-    const char *compiler = path_find_program(translation_host_compiler(intent), getenv("PATH"));
+    const char *compiler = file_find_program(translation_host_compiler(intent), getenv("PATH"));
     if (compiler != NULL)
         strvec_push(argv, text_format("--gcc-toolchain=%s", path_folder(path_folder(compiler))));
 }
@@ -156,7 +156,7 @@ void nvhpc_render(const struct backend *backend, struct plan *plan)
             continue;
         last_source = term->value;
         if (text_equal(term->name, "cuda-source") &&
-            !text_equal(path_base(term->value), CMAKE_PROBE))
+            !text_equal(path_base(term->value), CMAKE_ID_SOURCE))
             buffer_format(&plan->preamble,
                           "cudacc: warning: %s is compiled by nvc++, which does not define "
                           "__CUDA_ARCH__: code that tests it takes the host's branch on the GPU\n",

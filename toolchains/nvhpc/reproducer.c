@@ -22,10 +22,10 @@ static const struct role_spelling spellings[] = {
 };
 
 /* One pass serves host and device. */
-static bool preprocessed_form(const struct failed_call *call, enum source_side side,
+static bool preprocessed_form(const struct failed_compile *failure, enum source_side side,
                               struct preprocessed_form *form)
 {
-    form->suffix = text_ends(call->source, ".cu") ? ".cu" : ".cpp";
+    form->suffix = text_ends(failure->source, ".cu") ? ".cu" : ".cpp";
     form->preprocess = STRVEC("-E");
     form->compile = STRVEC("-c");
     return side == SIDE_HOST;

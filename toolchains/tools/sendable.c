@@ -30,7 +30,7 @@ static const char *const tuning_prefixes[] = {
     "DUMP_KNOBS", "EDG_MODULES", "LIBNVVM_", "LLVM_OVERRIDE_", "NVVM_", "NV_PIECEMEAL_",
 };
 
-const char *const portable_variables[] = {
+const char *const sendable_variables[] = {
     "EDG_COLORS", "LANG", "LC_ALL", "LC_CTYPE", "NOCOLOR", "NO_COLOR", "TERM", NULL,
 };
 
@@ -60,7 +60,7 @@ static bool may_expand(const char *path)
     return expands;
 }
 
-double portable_guess_seconds(const struct step *step)
+double sendable_estimate_seconds(const struct step *step)
 {
     const struct device_tool *tool = find_tool(step->tool);
     if (tool == NULL)
@@ -101,7 +101,7 @@ static bool has_relative_line_marker(const char *path)
     return found;
 }
 
-bool portable_is_self_contained(const struct step *step)
+bool sendable_is_self_contained(const struct step *step)
 {
     if (has_tuning_variable((const char *const *)environ) || has_tuning_variable(step->env.items))
         return false;
@@ -117,7 +117,7 @@ bool portable_is_self_contained(const struct step *step)
 }
 
 /* Before CUDA 13, a module id that falls back on the process id also holds the source's time. */
-bool portable_has_faithful_outputs(const struct step *step)
+bool sendable_has_faithful_outputs(const struct step *step)
 {
     for (size_t i = 0; step->fixed_pid != 0 && i < step->output_count; i++)
         if (file_contains(step->outputs[i].path, text_format("_%u", step->fixed_pid)))
@@ -125,9 +125,9 @@ bool portable_has_faithful_outputs(const struct step *step)
     return true;
 }
 
-static struct portable_tool tool_at(const char *name, const char *program, const char *libraries)
+static struct sendable_tool tool_at(const char *name, const char *program, const char *libraries)
 {
-    struct portable_tool tool = {.files = STRVEC(program)};
+    struct sendable_tool tool = {.files = STRVEC(program)};
     if (text_equal(name, "cicc") && libraries != NULL &&
         file_exists(path_join(libraries, LIBDEVICE))) {
         strvec_push(&tool.files, path_join(libraries, LIBDEVICE));
@@ -136,18 +136,18 @@ static struct portable_tool tool_at(const char *name, const char *program, const
     return tool;
 }
 
-struct portable_tool portable_tool_of(const struct step *step)
+struct sendable_tool sendable_tool_of(const struct step *step)
 {
     return tool_at(step->tool, step->argv.items[0],
                    process_variable(&step->env, LIBDEVICE_VARIABLE));
 }
 
-const char *portable_toolkit_of(const struct step *step)
+const char *sendable_toolkit_of(const struct step *step)
 {
     return path_folder(path_folder(step->argv.items[0]));
 }
 
-struct strvec portable_usual_toolkits(void)
+struct strvec sendable_usual_toolkits(void)
 {
     struct strvec toolkits = {0};
     const struct strvec folders = path_list(getenv("PATH"));
@@ -165,7 +165,7 @@ struct strvec portable_usual_toolkits(void)
     return toolkits;
 }
 
-struct portable_tool portable_tool_in(const char *toolkit, const char *name)
+struct sendable_tool sendable_tool_in(const char *toolkit, const char *name)
 {
     const struct device_tool *tool = find_tool(name);
     const struct strvec places = strvec_split(tool == NULL ? "" : tool->places, " ");
@@ -175,5 +175,5 @@ struct portable_tool portable_tool_in(const char *toolkit, const char *name)
             return tool_at(name, program,
                            path_join(path_folder(path_folder(program)), "libdevice"));
     }
-    return (struct portable_tool){0};
+    return (struct sendable_tool){0};
 }

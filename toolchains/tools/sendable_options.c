@@ -16,12 +16,12 @@ enum operand {
     PATH,
 };
 
-struct portable_options {
+struct sendable_options {
     enum operand operand;
     const char *names;
 };
 
-static const struct portable_options cicc_options[] = {
+static const struct sendable_options cicc_options[] = {
     {PATH, "-o --gen_c_file_name --gen_device_file_name --module_id_file_name "
            "--stub_file_name"},
     {LABEL, "--include_file_name --orig_src_file_name --orig_src_path_name"},
@@ -40,7 +40,7 @@ static const struct portable_options cicc_options[] = {
     {NONE, NULL},
 };
 
-static const struct portable_options ptxas_options[] = {
+static const struct sendable_options ptxas_options[] = {
     {PATH, "-o --output-file"},
     {GLUED, "-O -m"},
     {WORD, "-Ofc --Ofast-compile -allow-expensive-optimizations --allow-expensive-optimizations "
@@ -70,7 +70,7 @@ static bool is_made_of(const char *text, const char *bytes)
 }
 
 /* Sets `value` when the argument holds one. */
-static const struct portable_options *find_option(const struct portable_options *options,
+static const struct sendable_options *find_option(const struct sendable_options *options,
                                                   const char *argument, const char **value)
 {
     for (; options->names != NULL; options++) {
@@ -88,7 +88,7 @@ static const struct portable_options *find_option(const struct portable_options 
     return NULL;
 }
 
-const char *portable_move_path(const char *path, const char *from, const char *to)
+const char *sendable_move_path(const char *path, const char *from, const char *to)
 {
     const char *name = text_after(path, text_format("%s/", from));
     if (name == NULL || *from != '/' || *name == '/')
@@ -101,24 +101,24 @@ static const char *move_value(enum operand operand, const char *value, const cha
                               const char *to)
 {
     if (operand == PATH)
-        return portable_move_path(value, from, to);
+        return sendable_move_path(value, from, to);
     /* The tool might take a label for an option, or for a file of options. */
     if (operand == LABEL)
         return *value == '-' || *value == '@' ? NULL : value;
     return is_made_of(value, WORD_BYTES) ? value : NULL;
 }
 
-const char *portable_move_arguments(const char *tool, const struct strvec *args, const char *from,
+const char *sendable_move_arguments(const char *tool, const struct strvec *args, const char *from,
                                     const char *to, struct strvec *moved)
 {
-    const struct portable_options *options =
+    const struct sendable_options *options =
         text_equal(tool, "cicc") ? cicc_options : ptxas_options;
     for (size_t i = 0; i < args->count; i++) {
         const char *argument = args->items[i];
         const char *value = argument;
         enum operand operand = PATH;
         if (*argument == '-') {
-            const struct portable_options *option = find_option(options, argument, &value);
+            const struct sendable_options *option = find_option(options, argument, &value);
             if (option == NULL ||
                 (option->operand != NONE && value == NULL && i + 1 == args->count))
                 return argument;

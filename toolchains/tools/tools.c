@@ -68,24 +68,24 @@ bool toolchain_flag_has_side_files(const char *flag)
     return text_matches_any(flag, side_file_flags);
 }
 
-struct step_ties toolchain_step_ties(const struct step *step)
+struct step_dependencies toolchain_step_dependencies(const struct step *step)
 {
     const bool is_host_tool = step->kind == STEP_PREPROCESS || step->kind == STEP_HOST_COMPILE ||
                               step->kind == STEP_HOST_ASSEMBLE || step->kind == STEP_WHOLE;
-    struct step_ties ties = {
+    struct step_dependencies depends_on = {
         /* nvc++ tunes for this processor unless it is told otherwise. */
         .processor = step->kind == STEP_WHOLE,
         /* ptxas puts them in line tables, for each source that the PTX names. */
         .stamps = step->kind == STEP_DEVICE_ASSEMBLE,
     };
     if (is_host_tool) {
-        ties.working_folder =
+        depends_on.working_folder =
             step_has_argument(step, toolchain_debug_flags) || step_has_argument(step, folder_flags);
-        ties.processor |= step_has_argument(step, processor_flags);
+        depends_on.processor |= step_has_argument(step, processor_flags);
     }
     if (step->kind == STEP_DEVICE_COMPILE)
-        ties.working_folder = step_has_argument(step, device_folder_flags);
+        depends_on.working_folder = step_has_argument(step, device_folder_flags);
     if (step->kind == STEP_DEVICE_LINK || step->kind == STEP_WHOLE)
-        ties.variable = "LIBRARY_PATH";
-    return ties;
+        depends_on.variable = "LIBRARY_PATH";
+    return depends_on;
 }

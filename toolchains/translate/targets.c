@@ -60,11 +60,11 @@ static void add_target(struct target_list *list, const char *arch, const char *c
     list->items[list->count++] = (struct target){arch, code};
 }
 
-static void add_all(struct target_list *list, const struct toolkit_facts *facts, bool major_only)
+static void add_all(struct target_list *list, const struct toolkit_info *info, bool major_only)
 {
     const char *newest_major = NULL;
-    for (size_t i = 0; i < facts->archs.count; i++) {
-        const char *arch = facts->archs.items[i];
+    for (size_t i = 0; i < info->archs.count; i++) {
+        const char *arch = info->archs.items[i];
         if (strpbrk(arch, "af") != NULL)
             continue;
         bool is_major = i == 0 || target_number(arch) % 10 == 0;
@@ -78,7 +78,7 @@ static void add_all(struct target_list *list, const struct toolkit_facts *facts,
 }
 
 static void add_native(struct target_list *list, const struct toolkit *toolkit,
-                       const struct toolkit_facts *facts, struct buffer *warnings)
+                       const struct toolkit_info *info, struct buffer *warnings)
 {
     struct strvec argv = STRVEC(toolkit_program(toolkit, "__nvcc_device_query"));
     struct process_options options = {.timeout_seconds = DEVICE_QUERY_SECONDS};
@@ -98,13 +98,13 @@ static void add_native(struct target_list *list, const struct toolkit *toolkit,
     if (any)
         return;
     buffer_format(warnings, "cudacc: warning: no GPU was found to compile for, so sm_%s is used\n",
-                  facts->default_arch);
-    add_target(list, facts->default_arch, facts->default_arch);
-    add_target(list, facts->default_arch, NULL);
+                  info->default_arch);
+    add_target(list, info->default_arch, info->default_arch);
+    add_target(list, info->default_arch, NULL);
 }
 
 struct target_list targets_resolve(const struct intent *intent, const struct toolkit *toolkit,
-                                   const struct toolkit_facts *facts, struct buffer *warnings)
+                                   const struct toolkit_info *info, struct buffer *warnings)
 {
     struct target_list list = {0};
     struct strvec values = intent_values(intent, "target");
@@ -114,13 +114,13 @@ struct target_list targets_resolve(const struct intent *intent, const struct too
             add_target(&list, parts.items[0],
                        text_equal(parts.items[1], "ptx") ? NULL : parts.items[1]);
         else if (text_equal(values.items[i], "native"))
-            add_native(&list, toolkit, facts, warnings);
+            add_native(&list, toolkit, info, warnings);
         else
-            add_all(&list, facts, text_equal(values.items[i], "all-major"));
+            add_all(&list, info, text_equal(values.items[i], "all-major"));
     }
     if (list.count == 0) {
-        add_target(&list, facts->default_arch, facts->default_arch);
-        add_target(&list, facts->default_arch, NULL);
+        add_target(&list, info->default_arch, info->default_arch);
+        add_target(&list, info->default_arch, NULL);
     }
     return list;
 }

@@ -34,11 +34,11 @@ static const char *check_files(const struct intent *intent)
     return NULL;
 }
 
-static void narrate(const struct request *request, const struct backend *backend,
-                    const struct plan *plan, struct buffer *text)
+static void print_steps(const struct request *request, const struct backend *backend,
+                        const struct plan *plan, struct buffer *text)
 {
-    if (request->dialect->narrate != NULL) {
-        request->dialect->narrate(backend, plan, text);
+    if (request->dialect->print_steps != NULL) {
+        request->dialect->print_steps(backend, plan, text);
         return;
     }
     for (size_t i = 0; i < plan->count; i++)
@@ -51,8 +51,8 @@ static void check_toolkit_version(struct intent *intent, const struct backend *b
     const struct term *wanted = intent_find(intent, "toolkit-version");
     if (wanted == NULL || backend->toolkit == NULL)
         return;
-    struct toolkit_facts facts = toolkit_facts(backend->toolkit, backend->cache_dir);
-    const char *version = text_format("%u.%u", facts.major, facts.minor);
+    struct toolkit_info info = toolkit_info(backend->toolkit, backend->cache_dir);
+    const char *version = text_format("%u.%u", info.major, info.minor);
     if (!text_equal(version, wanted->value))
         intent_refuse(intent, wanted->origin,
                       text_format("its toolkit is %s; set CUDACC_CUDA_PATH to the other", version));
@@ -77,11 +77,11 @@ const char *translation_check(const struct request *request, const struct backen
         buffer_append_text(&message, check_files(intent));
 
     /* CMake finds the toolkit in what a bad command line prints under -v. */
-    struct buffer narration = {0};
+    struct buffer printed_steps = {0};
     if (message.size > 0 && intent_find(intent, "verbose") != NULL)
-        narrate(request, backend, &(struct plan){0}, &narration);
-    if (narration.size > 0)
-        buffer_format(&message, "\n%.*s", (int)narration.size - 1, narration.data);
+        print_steps(request, backend, &(struct plan){0}, &printed_steps);
+    if (printed_steps.size > 0)
+        buffer_format(&message, "\n%.*s", (int)printed_steps.size - 1, printed_steps.data);
     return message.data;
 }
 
@@ -128,13 +128,13 @@ static const char *list_options(const struct request *request, const struct back
 
 static const char *list_archs(const struct backend *backend, const char *prefix)
 {
-    struct toolkit_facts facts = {0};
+    struct toolkit_info info = {0};
     struct buffer text = {0};
     if (backend->toolkit != NULL)
-        facts = toolkit_facts(backend->toolkit, backend->cache_dir);
-    for (size_t i = 0; i < facts.archs.count; i++)
-        if (strpbrk(facts.archs.items[i], "af") == NULL)
-            buffer_format(&text, "%s_%s\n", prefix, facts.archs.items[i]);
+        info = toolkit_info(backend->toolkit, backend->cache_dir);
+    for (size_t i = 0; i < info.archs.count; i++)
+        if (strpbrk(info.archs.items[i], "af") == NULL)
+            buffer_format(&text, "%s_%s\n", prefix, info.archs.items[i]);
     return buffer_text(&text);
 }
 
@@ -182,7 +182,7 @@ void translation_render(const struct request *request, const struct backend *bac
 
     bool is_dry = intent_find(intent, "dry-run") != NULL;
     if (is_dry || intent_find(intent, "verbose") != NULL)
-        narrate(request, backend, plan, &plan->preamble);
+        print_steps(request, backend, plan, &plan->preamble);
     if (is_dry && plan->ask != NULL)
         plan->count = 0;
 }
@@ -190,13 +190,13 @@ void translation_render(const struct request *request, const struct backend *bac
 bool translation_plain_command(const struct request *request, const struct backend *backend,
                                struct strvec *argv, struct strvec *env)
 {
-    struct plan draft = {.folder = ".", .identity = ""};
-    translation_render(request, backend, &draft);
-    if (draft.count != 1 || draft.steps[0].builtin != NULL ||
-        (draft.preamble.size > 0 && request->route == ROUTE_EXEC))
+    struct plan preview = {.folder = ".", .call_id = ""};
+    translation_render(request, backend, &preview);
+    if (preview.count != 1 || preview.steps[0].builtin != NULL ||
+        (preview.preamble.size > 0 && request->route == ROUTE_EXEC))
         return false;
-    strvec_extend(argv, &draft.steps[0].argv);
-    strvec_extend(env, &draft.steps[0].env);
+    strvec_extend(argv, &preview.steps[0].argv);
+    strvec_extend(env, &preview.steps[0].env);
     return true;
 }
 
@@ -234,5 +234,5 @@ const char *translation_host_compiler(const struct intent *intent)
     const char *named = intent_value(intent, "host-compiler");
     if (named != NULL)
         return file_is_folder(named) ? path_join(named, "g++") : named;
-    return path_find_program("g++", getenv("PATH")) != NULL ? "g++" : NULL;
+    return file_find_program("g++", getenv("PATH")) != NULL ? "g++" : NULL;
 }
