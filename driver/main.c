@@ -2,6 +2,7 @@
  */
 #include "cache/remote.h"
 #include "driver/call/call.h"
+#include "driver/commands/commands.h"
 #include "driver/config/caches.h"
 #include "support/file.h"
 #include "support/path.h"
@@ -22,13 +23,12 @@ static bool names_compiler(const char *word)
 /* Any other bare word is a mistyped command, unless it is a file among a compiler's arguments. */
 static bool names_subcommand(const struct strvec *args)
 {
-    static const char *const commands[] = {"bundle",  "clean",     "config",  "doctor",
-                                           "explain", "flush",     "help",    "stats",
-                                           "trace",   "translate", "version", NULL};
+#define NAME(name, usage, summary) #name,
+    static const char *const names[] = {COMMANDS(NAME) NULL};
     const char *word = args->items[0];
     if (word[0] == '\0' || word[0] == '-' || word[0] == '@' || strpbrk(word, "./") != NULL)
         return false;
-    return text_matches_any(word, commands) || args->count == 1 || !file_exists(word) ||
+    return text_matches_any(word, names) || args->count == 1 || !file_exists(word) ||
            file_is_folder(word);
 }
 

@@ -46,6 +46,25 @@ ssize_t file_read_up_to(int fd, void *bytes, size_t size)
     return (ssize_t)done;
 }
 
+const char *file_find_program(const char *name, const char *list)
+{
+    if (strchr(name, '/') != NULL)
+        return file_is_executable(name) ? name : NULL;
+    const struct strvec folders = path_list(list);
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *candidate = path_join(folders.items[i], name);
+        if (file_is_executable(candidate))
+            return candidate;
+    }
+    return NULL;
+}
+
+bool file_is_plain(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && !S_ISLNK(status.st_mode);
+}
+
 bool file_read_fd(int fd, size_t limit, struct buffer *contents)
 {
     const size_t start = contents->size;

@@ -1,7 +1,6 @@
 #include "support/path.h"
 
-#include "support/file.h"
-
+#include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,19 +87,6 @@ struct strvec path_list(const char *list)
     return folders;
 }
 
-const char *file_find_program(const char *name, const char *list)
-{
-    if (strchr(name, '/') != NULL)
-        return file_is_executable(name) ? name : NULL;
-    const struct strvec folders = path_list(list);
-    for (size_t i = 0; i < folders.count; i++) {
-        const char *candidate = path_join(folders.items[i], name);
-        if (file_is_executable(candidate))
-            return candidate;
-    }
-    return NULL;
-}
-
 const char *path_self(void)
 {
     char self[PATH_MAX];
@@ -122,6 +108,29 @@ const char *path_installed_config(const char *name)
     const char *folder = CUDACC_SYSCONFDIR;
     /* A build tree keeps its own copies, wherever they will be installed. */
     const bool is_build_tree =
-        !text_equal(folder, "etc") && file_exists(path_installed("obj/libcudacc.a"));
+        !text_equal(folder, "etc") && access(path_installed("obj/libcudacc.a"), F_OK) == 0;
     return path_join(path_installed(is_build_tree ? "etc" : folder), name);
+}
+
+static int newest_first(const void *left, const void *right)
+{
+    return strverscmp(*(char *const *)right, *(char *const *)left);
+}
+
+struct strvec path_glob(const char *folder, const char *pattern)
+{
+    struct buffer whole = {0};
+    for (const char *c = folder; *c != '\0'; c++)
+        buffer_format(&whole, "%s%c", strchr("*?[\\", *c) != NULL ? "\\" : "", *c);
+    buffer_format(&whole, "%s%s", text_ends(folder, "/") ? "" : "/", pattern);
+
+    struct strvec paths = {0};
+    glob_t found;
+    if (glob(whole.data, GLOB_NOSORT, NULL, &found) == 0) {
+        qsort(found.gl_pathv, found.gl_pathc, sizeof *found.gl_pathv, newest_first);
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            strvec_push(&paths, text_format("%s", found.gl_pathv[i]));
+    }
+    globfree(&found);
+    return paths;
 }

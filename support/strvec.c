@@ -39,11 +39,16 @@ void strvec_extend(struct strvec *vector, const struct strvec *more)
         strvec_push(vector, more->items[i]);
 }
 
+void strvec_push_all(struct strvec *vector, const char *const *null_terminated)
+{
+    for (; *null_terminated != NULL; null_terminated++)
+        strvec_push(vector, *null_terminated);
+}
+
 struct strvec strvec_from(const char *const *null_terminated)
 {
     struct strvec vector = {0};
-    for (; *null_terminated != NULL; null_terminated++)
-        strvec_push(&vector, *null_terminated);
+    strvec_push_all(&vector, null_terminated);
     return vector;
 }
 

@@ -19,8 +19,7 @@ const char *backend_search_advice(void)
 
 static void list_add(struct backend_list *list, struct backend backend)
 {
-    list->items = arena_reserve(list->items, &list->capacity, list->count + 1, sizeof *list->items);
-    list->items[list->count++] = backend;
+    LIST_APPEND(list, backend);
 }
 
 static void list_kind(struct backend_list *list, const struct toolchain *toolchain,

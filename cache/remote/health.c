@@ -4,6 +4,7 @@
 #include "support/file.h"
 #include "support/marker.h"
 #include "support/path.h"
+#include "support/url.h"
 #include "support/wire.h"
 
 #include <fcntl.h>
@@ -22,7 +23,7 @@ const char *health_folder(const struct store *store)
     const char *parent = store_folder(store, "remote");
     if (parent == NULL)
         return NULL;
-    const char *server = hash_hex(hash_text(remote_public_url(store->remote->url)));
+    const char *server = hash_hex(hash_text(url_without_secrets(store->remote->url, URL_BARE)));
     const char *folder = text_format("%s/%u-%.16s", parent, (unsigned)geteuid(), server);
     return file_make_folders(folder, 0700) ? folder : NULL;
 }
@@ -128,7 +129,7 @@ static void warn_of_losses(const struct remote *remote, const char *folder)
     const struct strvec losses = read_losses(path);
     if (losses.count > 0)
         text_notify("warning: shared cache %s: an upload was lost: %s",
-                    remote_public_url(remote->url), losses.items[losses.count - 1]);
+                    url_without_secrets(remote->url, URL_BARE), losses.items[losses.count - 1]);
 }
 
 enum health health_consult(const struct remote *remote, const char *folder)
@@ -142,7 +143,7 @@ enum health health_consult(const struct remote *remote, const char *folder)
     struct digest key;
     if (marker_first_in_build(text_format("%s.told", path)))
         text_notify("warning: shared cache %s: %s; building without it",
-                    remote_public_url(remote->url), read_outage(path, &key));
+                    url_without_secrets(remote->url, URL_BARE), read_outage(path, &key));
     if (age < CHECK_INTERVAL_SECONDS)
         return HEALTH_OUT;
     marker_touch(path);

@@ -2,6 +2,7 @@
 
 #include "support/file.h"
 #include "support/process.h"
+#include "support/url.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -65,18 +66,6 @@ static bool split_url(const char *url, struct location *location)
         length--;
     location->path = text_slice(rest, length);
     return true;
-}
-
-const char *remote_public_url(const char *url)
-{
-    struct location location = {0};
-    /* In a query, an "@" would make the rest of a secret pass for the host. */
-    const char *query = text_starts(url, "file:") ? NULL : strchr(url, '?');
-    if (!split_url(url, &location))
-        return strpbrk(url, "@?") == NULL ? url : "(not a URL)";
-    if (query != NULL && strchr(query, '@') != NULL)
-        return text_format("%s://...", location.scheme);
-    return text_format("%s://%s%s", location.scheme, location.authority, location.path);
 }
 
 static const char *trimmed(const char *start, size_t length)
@@ -149,7 +138,7 @@ const char *location_parse(const struct remote *remote, struct location *locatio
     if (!split_url(remote->url, location))
         return "expected a URL that starts with redis://, rediss://, http://, https://, s3:// or "
                "file://";
-    if (text_ends(remote_public_url(remote->url), "://..."))
+    if (text_ends(url_without_secrets(remote->url, URL_BARE), "://..."))
         return "write \"?\" in a password as %3F, and \"@\" in a query as %40";
     const char *problem = remote->credentials_file == NULL
                               ? NULL

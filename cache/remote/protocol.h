@@ -18,6 +18,8 @@ extern const struct protocol http_protocol;
 extern const struct protocol s3_protocol;
 extern const struct protocol redis_protocol;
 
+/* Sends cudacc a message, and exits if it has gone. */
+void serve_message(enum message_kind kind, const void *contents, size_t size);
 /* For protocols: the next bytes of the entry being got, and how many have moved so far. */
 void serve_data(const void *bytes, size_t size);
 void serve_progress(uint64_t bytes);

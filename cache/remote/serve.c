@@ -38,24 +38,6 @@ static const struct scheme {
     {"s3", WITH_CURL(&s3_protocol), "libcurl"},
 };
 
-static void tell(enum message_kind kind, const void *contents, size_t size)
-{
-    if (!message_send(STDIN_FILENO, kind, contents, size))
-        _exit(EXIT_SUCCESS);
-}
-
-void serve_data(const void *bytes, size_t size)
-{
-    for (size_t done = 0; done < size; done += MESSAGE_MAX_CONTENTS)
-        tell(MESSAGE_DATA, (const char *)bytes + done,
-             size - done < MESSAGE_MAX_CONTENTS ? size - done : MESSAGE_MAX_CONTENTS);
-}
-
-void serve_progress(uint64_t bytes)
-{
-    tell(MESSAGE_PROGRESS, &bytes, sizeof bytes);
-}
-
 /* A server's words end up on a terminal and in logs, and may quote what it was sent. */
 static const char *printable(const char *problem, const struct location *location)
 {
@@ -111,7 +93,7 @@ void serve_session(const struct remote *remote)
     problem = problem != NULL ? problem : choose_protocol(&location, &protocol);
     signal(SIGPIPE, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    tell(MESSAGE_READY, "", 0);
+    serve_message(MESSAGE_READY, "", 0);
     while (message_receive(STDIN_FILENO, &request)) {
         struct arena_block *mark = arena_mark();
         const struct transfer transfer = protocol == NULL
@@ -122,7 +104,7 @@ void serve_session(const struct remote *remote)
         buffer_append(&end, &status, 1);
         if (transfer.problem != NULL)
             buffer_append_text(&end, printable(transfer.problem, &location));
-        tell(MESSAGE_END, end.data, end.size);
+        serve_message(MESSAGE_END, end.data, end.size);
         arena_release(mark);
     }
 }

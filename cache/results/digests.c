@@ -1,8 +1,7 @@
 /* A sparse table that all processes share without a lock: a slot that is torn, damaged or lost
  * fails its check, and the file is read again. */
 #include "cache/digests.h"
-
-#include "cache/observation.h"
+#include "support/process.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -21,6 +20,23 @@ struct slot {
     struct digest contents;
     struct digest check; /* of the file's identity and `contents` */
 };
+
+/* File timestamps lag the clock by up to a tick, or by two seconds where they have no fraction. */
+static const double tick_seconds = 0.02;
+static const double coarse_stamp_seconds = 2;
+
+bool ctime_is_after(const struct stat *status, double moment)
+{
+    const long fraction = status->st_ctim.tv_nsec;
+    return (double)status->st_ctim.tv_sec +
+               (fraction == 0 ? coarse_stamp_seconds : (double)fraction / 1e9) >
+           moment;
+}
+
+bool ctime_is_settled(const struct stat *status)
+{
+    return !ctime_is_after(status, process_clock() - tick_seconds);
+}
 
 /* It stays open, since one step asks about hundreds of files. */
 static int table_of(const struct store *store)

@@ -1,11 +1,9 @@
 #include "cache/observation.h"
 
 #include "cache/digests.h"
-#include "cache/real_paths.h"
 #include "support/arena.h"
 #include "support/file.h"
 #include "support/path.h"
-#include "support/process.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -13,25 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* File timestamps lag the clock by up to a tick, or by two seconds where they have no fraction. */
-static const double tick_seconds = 0.02;
-static const double coarse_stamp_seconds = 2;
-
 /* The answer for what does not exist. */
 static const struct digest nothing;
-
-bool ctime_is_after(const struct stat *status, double moment)
-{
-    const long fraction = status->st_ctim.tv_nsec;
-    return (double)status->st_ctim.tv_sec +
-               (fraction == 0 ? coarse_stamp_seconds : (double)fraction / 1e9) >
-           moment;
-}
-
-bool ctime_is_settled(const struct stat *status)
-{
-    return !ctime_is_after(status, process_clock() - tick_seconds);
-}
 
 static struct digest text_answer(const char *text)
 {
@@ -71,6 +52,18 @@ static struct digest duplicates_answer(const char *names)
     return hash_buffer(&firsts);
 }
 
+/* For the name of an OBSERVED_PLAIN_NAMES: the first path that is a link or is gone, or NULL. */
+static const char *first_link_or_missing(const char *folder_and_names)
+{
+    const struct strvec lines = strvec_split(folder_and_names, "\n");
+    for (size_t i = 1; i < lines.count; i++) {
+        const char *path = path_join(lines.items[0], lines.items[i]);
+        if (!file_is_plain(path))
+            return path;
+    }
+    return NULL;
+}
+
 /* `known` is the status of the file named, or NULL. */
 static bool ask(const struct observation_context *context, const struct observation *question,
                 const struct stat *known, struct digest *answer)
@@ -99,7 +92,7 @@ static bool ask(const struct observation_context *context, const struct observat
         return true;
     case OBSERVED_PLAIN_NAMES:
         *answer = nothing;
-        return real_paths_first_unplain(name) == NULL;
+        return first_link_or_missing(name) == NULL;
     case OBSERVED_PROGRAM: {
         /* /bin and /usr/bin are often one folder, and come in either order. */
         const char *found = file_find_program(name, getenv("PATH"));
@@ -216,10 +209,9 @@ static uint64_t trusted_signature(const struct last_stat *last,
     return last->signature;
 }
 
-static void add(struct observations *list, const struct observation *observation)
+void observations_add(struct observations *list, const struct observation *observation)
 {
-    list->items = arena_reserve(list->items, &list->capacity, list->count + 1, sizeof *list->items);
-    list->items[list->count++] = *observation;
+    LIST_APPEND(list, *observation);
 }
 
 bool observations_take(struct observations *list, const struct observation_context *context,
@@ -235,7 +227,7 @@ bool observations_take(struct observations *list, const struct observation_conte
         return false;
     if (is_absence(&observation))
         observation.signature = 0;
-    add(list, &observation);
+    observations_add(list, &observation);
     return true;
 }
 
@@ -260,7 +252,7 @@ bool observations_take_absences(struct observations *list, const struct strvec *
             all_absent = !file_exists(observation.name);
         else if (ctime_is_settled(&last.status))
             observation.signature = last.signature;
-        add(list, &observation);
+        observations_add(list, &observation);
     }
     close_folder(&last);
     return all_absent;
@@ -269,7 +261,7 @@ bool observations_take_absences(struct observations *list, const struct strvec *
 void observations_extend(struct observations *list, const struct observations *more)
 {
     for (size_t i = 0; i < more->count; i++)
-        add(list, &more->items[i]);
+        observations_add(list, &more->items[i]);
 }
 
 static int compare_spans(const char *left, size_t left_length, const char *right,
@@ -362,7 +354,7 @@ const char *observation_describe_change(const struct observation *observation)
     case OBSERVED_REAL_PATH:
         return text_format("%s leads to another file", name);
     case OBSERVED_PLAIN_NAMES: {
-        const char *path = real_paths_first_unplain(name);
+        const char *path = first_link_or_missing(name);
         path = path == NULL ? text_slice(name, strcspn(name, "\n")) : path;
         return text_format(file_exists(path) ? "%s leads to another file" : "%s is gone", path);
     }
@@ -406,7 +398,7 @@ struct observations observations_decode(struct wire_reader *reader)
         wire_get_fixed(reader, &observation.answer, sizeof observation.answer);
         observation.signature = wire_get_number(reader);
         reader->failed = reader->failed || kind >= OBSERVED_KIND_COUNT || *observation.name == '\0';
-        add(&list, &observation);
+        observations_add(&list, &observation);
     }
     return list;
 }

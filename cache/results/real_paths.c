@@ -3,31 +3,15 @@
  * is still no link, and one folder's signature says that of all its names. */
 #include "cache/real_paths.h"
 
+#include "support/file.h"
 #include "support/path.h"
 
 #include <string.h>
 
-static bool is_plain_entry(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0 && !S_ISLNK(status.st_mode);
-}
-
-const char *real_paths_first_unplain(const char *folder_and_names)
-{
-    const struct strvec lines = strvec_split(folder_and_names, "\n");
-    for (size_t i = 1; i < lines.count; i++) {
-        const char *path = path_join(lines.items[0], lines.items[i]);
-        if (!is_plain_entry(path))
-            return path;
-    }
-    return NULL;
-}
-
 static bool follows_from_folder(const char *path)
 {
     const char *base = path_base(path);
-    return base[strspn(base, ".")] != '\0' && strchr(path, '\n') == NULL && is_plain_entry(path);
+    return base[strspn(base, ".")] != '\0' && strchr(path, '\n') == NULL && file_is_plain(path);
 }
 
 /* Each entry is a folder and a name, a line each. */

@@ -23,9 +23,7 @@ static void manifest_add(struct manifest *manifest, const struct candidate *cand
             return;
     if (manifest->count == MAX_CANDIDATES)
         return;
-    manifest->items = arena_reserve(manifest->items, &manifest->capacity, manifest->count + 1,
-                                    sizeof *manifest->items);
-    manifest->items[manifest->count++] = *candidate;
+    LIST_APPEND(manifest, *candidate);
 }
 
 static void manifest_extend(struct manifest *manifest, const struct manifest *more)

@@ -3,6 +3,7 @@
  * small store is listed whole. Listing a shard also corrects its line, so a wrong ledger heals. */
 #include "cache/store/eviction.h"
 
+#include "cache/store/folder.h"
 #include "support/arena.h"
 #include "support/file.h"
 #include "support/path.h"
@@ -83,10 +84,7 @@ static int64_t list_shard(const struct store *store, unsigned shard, struct list
         struct stat status;
         if (lstat(path, &status) != 0 || S_ISDIR(status.st_mode))
             continue;
-        listing->items = arena_reserve(listing->items, &listing->capacity, listing->count + 1,
-                                       sizeof *listing->items);
-        listing->items[listing->count++] =
-            (struct listed_entry){path, status.st_size, status.st_mtim, shard};
+        LIST_APPEND(listing, (struct listed_entry){path, status.st_size, status.st_mtim, shard});
         bytes += status.st_size;
     }
     return bytes;

@@ -35,11 +35,10 @@ struct bundle_listing bundle_list(const char *folder)
         if (!is_bundle_name(names.items[i]) || lstat(path, &status) != 0 ||
             !S_ISREG(status.st_mode))
             continue;
-        listing.files = arena_reserve(listing.files, &listing.capacity, listing.count + 1,
-                                      sizeof *listing.files);
-        listing.files[listing.count++] = (struct bundle_file){
-            path, (uint64_t)status.st_size,
-            (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9};
+        ARENA_APPEND(listing.files, listing.count, listing.capacity,
+                     (struct bundle_file){path, (uint64_t)status.st_size,
+                                          (double)status.st_mtim.tv_sec +
+                                              (double)status.st_mtim.tv_nsec / 1e9});
     }
     if (listing.count > 0)
         qsort(listing.files, listing.count, sizeof *listing.files, newest_first);

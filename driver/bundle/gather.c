@@ -2,59 +2,14 @@
 #include "driver/bundle/incident.h"
 
 #include "driver/bundle/format.h"
-#include "support/arena.h"
 #include "support/file.h"
 #include "support/path.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 
 #define PREPROCESS_SECONDS 300
-
-static bool make_room(struct draft *draft, const char *name)
-{
-    return draft->problem == NULL &&
-           file_make_folders(path_folder(path_join(draft->folder, name)), 0700);
-}
-
-static void note_failure(struct draft *draft, const char *name)
-{
-    if (draft->problem == NULL)
-        draft->problem = text_format("%s: %s", name, strerror(errno));
-}
-
-void draft_write(struct draft *draft, const char *name, const char *bytes, size_t size)
-{
-    if (!make_room(draft, name) || !file_write(path_join(draft->folder, name), bytes, size))
-        note_failure(draft, name);
-}
-
-void draft_copy(struct draft *draft, const char *source, const char *name)
-{
-    struct stat status;
-    if (stat(source, &status) != 0 || !S_ISREG(status.st_mode))
-        return;
-    if ((uint64_t)status.st_size > BUNDLE_MAX_SIZE / 4)
-        strvec_push(&draft->notes, text_format("%s is too large and was left out.", source));
-    else if (!make_room(draft, name) || !atomic_file_copy(source, path_join(draft->folder, name)))
-        note_failure(draft, name);
-}
-
-const char *draft_best_start(const struct draft *draft, bool other_compiler)
-{
-    if (!other_compiler && draft->step.folder != NULL)
-        return BUNDLE_FROM_STEP;
-    return draft->preprocessed_is_exact ? BUNDLE_FROM_PREPROCESSED : BUNDLE_FROM_SOURCES;
-}
-
-void recipe_add(struct replay_recipe *recipe, const char *program, const struct strvec *args)
-{
-    strvec_push(&recipe->commands,
-                text_format("%s %s", program == NULL ? "\"$compiler\"" : text_shell_quote(program),
-                            strvec_shell_quote(args)));
-}
 
 /* Outputs are written beside the inputs, whose names in the plan's folder are kept. */
 static void gather_step(struct incident *incident, const struct run *run)
@@ -73,7 +28,8 @@ static void gather_step(struct incident *incident, const struct run *run)
     }
     for (size_t i = 0; self_contained && i < step->output_count; i++) {
         const char *inner = text_after(step->outputs[i].path, text_format("%s/", plan_folder));
-        self_contained = inner != NULL && make_room(draft, path_join(BUNDLE_FROM_STEP, inner));
+        self_contained =
+            inner != NULL && draft_make_folder_for(draft, path_join(BUNDLE_FROM_STEP, inner));
     }
     const char *tool = file_find_program(step->argv.items[0], process_variable(&step->env, "PATH"));
     if (!self_contained || tool == NULL)

@@ -73,6 +73,7 @@ void draft_gather(struct incident *incident, const struct run *run);
 void draft_read_command_lines(struct incident *incident, const struct run *run);
 /* Copies the call's own sources, headers and libraries. `hints` are further files that it read. */
 void draft_gather_sources(struct draft *draft, const char *compiler, const struct strvec *hints);
+bool draft_make_folder_for(struct draft *draft, const char *name);
 /* Writes `size` bytes to `name` within the draft, or notes the problem. */
 void draft_write(struct draft *draft, const char *name, const char *bytes, size_t size);
 void draft_copy(struct draft *draft, const char *source, const char *name);

@@ -37,9 +37,8 @@ static size_t skip_literal(const char *text, size_t at)
 
 static void add_span(struct pruning *pruning, size_t start, size_t end)
 {
-    pruning->spans =
-        arena_reserve(pruning->spans, &pruning->capacity, pruning->count + 1, sizeof(struct span));
-    pruning->spans[pruning->count++] = (struct span){start, end, false};
+    ARENA_APPEND(pruning->spans, pruning->count, pruning->capacity,
+                 (struct span){start, end, false});
 }
 
 /* Declarations inside exactly `level` brackets. A directive goes with what follows it. */

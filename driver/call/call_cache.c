@@ -83,7 +83,7 @@ void call_cache_gather(const struct run *run, struct observations *list)
         const bool is_source = observation->kind != OBSERVED_CONTENTS &&
                                strvec_contains(&call->request.relocated_paths, observation->name);
         if (!is_source && !is_expanded_file(call, observation))
-            observations_extend(list, &(struct observations){observation, 1, 1});
+            observations_add(list, observation);
     }
     for (size_t i = 0; i < run->plan.variables.count; i++)
         (void)observations_take(list, &context, OBSERVED_VARIABLE, run->plan.variables.items[i]);

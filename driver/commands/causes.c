@@ -1,5 +1,6 @@
 #include "driver/commands/causes.h"
 
+#include "driver/commands/wording.h"
 #include "plan/reasons.h"
 
 #include <string.h>

@@ -7,10 +7,37 @@
 
 #define EXIT_USAGE 2
 
+/* Every command: its name, what follows the name, and a summary. command_NAME carries it out. */
+#define COMMANDS(X)                                                                                \
+    X(doctor, "[--json]", "list the compilers and toolkits found, and try each compiler")          \
+    X(translate, "[--json] [--from DIALECT] [--to BACKEND] -- ARGS | --table",                     \
+      "show what a command line becomes on another compiler")                                      \
+    X(stats, "[--json] [--zero] [--check]", "show hits, misses, time saved, size and rescues")     \
+    X(explain, "[--json] [--all | FILE]", "say why a file was compiled again")                     \
+    X(trace, "[--json] [-o FILE]",                                                                 \
+      "show where the last build's time went, and write a trace for Perfetto")                     \
+    X(bundle,                                                                                      \
+      "list [--json]\n"                                                                            \
+      "       cudacc bundle show [--json] [BUNDLE]\n"                                              \
+      "       cudacc bundle replay [--json] [--with COMPILER] [--from PLACE] [--source FILE] "     \
+      "[BUNDLE]\n"                                                                                 \
+      "       cudacc bundle reduce [--json] [--with COMPILER] [--time-limit TIME] [-o FILE] "      \
+      "[BUNDLE]",                                                                                  \
+      "list, show, replay or reduce the bundles of compiler failures")                             \
+    X(clean, "[--json] [--keep SIZE]", "empty the cache, or shrink it to a size")                  \
+    X(config, "[--json] [KEY]", "show each setting and where it came from, and check the files")   \
+    X(flush, "[--check] [--timeout TIME] [--json]",                                                \
+      "wait until uploads to the shared cache have finished")                                      \
+    X(version, "[--json]", "show cudacc's own version")                                            \
+    X(help, "[COMMAND]", "show this list, or how to use a command")
+
+#define DECLARE_COMMAND(name, usage, summary)                                                      \
+    int command_##name(const struct config *config, const struct strvec *args);
+COMMANDS(DECLARE_COMMAND)
+
 struct command {
     const char *name;
-    int (*run)(const struct config *config, const struct strvec *args);
-    const char *usage; /* what follows the name */
+    const char *usage;
     const char *summary;
 };
 
@@ -39,18 +66,5 @@ struct command_option {
 bool commands_parse(const char *name, const struct strvec *args,
                     const struct command_option *options, size_t max_operands,
                     struct strvec *operands);
-
-int command_clean(const struct config *config, const struct strvec *args);
-int command_config(const struct config *config, const struct strvec *args);
-int command_explain(const struct config *config, const struct strvec *args);
-int command_flush(const struct config *config, const struct strvec *args);
-int command_help(const struct config *config, const struct strvec *args);
-int command_stats(const struct config *config, const struct strvec *args);
-int command_trace(const struct config *config, const struct strvec *args);
-int command_version(const struct config *config, const struct strvec *args);
-
-int command_bundle(const struct config *config, const struct strvec *args);
-int command_doctor(const struct config *config, const struct strvec *args);
-int command_translate(const struct config *config, const struct strvec *args);
 
 #endif

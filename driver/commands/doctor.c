@@ -5,6 +5,7 @@
 #include "driver/config/caches.h"
 #include "support/file.h"
 #include "support/path.h"
+#include "support/url.h"
 #include "toolchains/checkup.h"
 
 #include <errno.h>
@@ -160,7 +161,8 @@ static void check_caches(struct checkup *checkup)
     report_cache(checkup, "cache", config->dir, problem);
     json_object_set_new(checkup->report, "remote", json_null());
     if (config->remote != NULL)
-        report_cache(checkup, "remote", remote_public_url(config->remote), remote_check(&store));
+        report_cache(checkup, "remote", url_without_secrets(config->remote, URL_BARE),
+                     remote_check(&store));
     remote_disconnect();
 }
 

@@ -1,6 +1,7 @@
 #include "driver/commands/causes.h"
 #include "driver/commands/commands.h"
 #include "driver/commands/report.h"
+#include "driver/commands/wording.h"
 #include "support/path.h"
 
 #include <stdio.h>

@@ -3,6 +3,7 @@
 #include "driver/commands/report.h"
 #include "driver/config/caches.h"
 #include "support/units.h"
+#include "support/url.h"
 
 #include <stdlib.h>
 
@@ -41,10 +42,11 @@ int command_flush(const struct config *config, const struct strvec *args)
     else if (config->remote == NULL)
         text_notify("no shared cache is set, so there is nothing to upload");
     else if (backlog.problem != NULL && backlog.waiting + backlog.lost == 0)
-        text_notify("shared cache %s: %s", remote_public_url(config->remote), backlog.problem);
+        text_notify("shared cache %s: %s", url_without_secrets(config->remote, URL_BARE),
+                    backlog.problem);
     else if (backlog.problem != NULL)
         text_notify("shared cache %s: %s; uploads still waiting: %zu, lost: %zu",
-                    remote_public_url(config->remote), backlog.problem, backlog.waiting,
+                    url_without_secrets(config->remote, URL_BARE), backlog.problem, backlog.waiting,
                     backlog.lost);
     return backlog.problem == NULL ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,6 +1,6 @@
 #include "driver/commands/commands.h"
 #include "driver/commands/report.h"
-#include "driver/journal/journal.h"
+#include "driver/commands/wording.h"
 #include "support/file.h"
 #include "support/units.h"
 

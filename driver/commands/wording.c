@@ -1,5 +1,4 @@
-/* The journal in the words that the commands use. */
-#include "driver/journal/journal.h"
+#include "driver/commands/wording.h"
 
 #include "plan/reasons.h"
 #include "support/arena.h"

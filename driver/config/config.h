@@ -68,7 +68,5 @@ struct config_setting {
 
 /* False when `index` is past the last setting. */
 bool config_describe(const struct config *config, size_t index, struct config_setting *setting);
-/* The URL with any user, password, query and fragment masked. */
-const char *config_redact_url(const char *url);
 
 #endif

@@ -48,9 +48,7 @@ static const char *complain(const struct scanner *scanner, const char *cause)
 static void end_line(struct scanner *scanner)
 {
     struct config_file *file = scanner->out->file;
-    file->lines =
-        arena_reserve(file->lines, &file->line_capacity, file->line_count + 1, sizeof *file->lines);
-    file->lines[file->line_count++] = scanner->place;
+    ARENA_APPEND(file->lines, file->line_count, file->line_capacity, scanner->place);
     buffer_append_text(&scanner->out->text, "\n");
 }
 

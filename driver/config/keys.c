@@ -4,6 +4,7 @@
 #include "support/file.h"
 #include "support/path.h"
 #include "support/units.h"
+#include "support/url.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -138,22 +139,6 @@ const char *config_key_assign(const struct config_key *key, struct config *confi
     return NULL;
 }
 
-const char *config_redact_url(const char *url)
-{
-    const char *separator = strstr(url, "://");
-    const size_t scheme = strspn(url, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ3+");
-    const char *rest = url + scheme == separator ? separator + 3 : url;
-    /* Passwords are often pasted unescaped, so the last '@' counts, wherever it is. Where one
-     * follows a '?', either side of it may be the secret. */
-    const char *at = strrchr(rest, '@');
-    const char *query = rest + strcspn(rest, "?#");
-    const char *host = at == NULL ? rest : at + 1;
-    if (host > query)
-        return text_format("%.*s***", (int)(rest - url), url);
-    return text_format("%.*s%s%.*s%s", (int)(rest - url), url, at == NULL ? "" : "***@",
-                       (int)(query - host), host, *query == '\0' ? "" : "?***");
-}
-
 static const char *shown_value(const struct config_key *key, const void *field)
 {
     switch (key->kind) {
@@ -170,7 +155,7 @@ static const char *shown_value(const struct config_key *key, const void *field)
         break;
     }
     const char *text = *(const char *const *)field;
-    return key->kind == KIND_URL && text != NULL ? config_redact_url(text) : text;
+    return key->kind == KIND_URL && text != NULL ? url_without_secrets(text, URL_STARRED) : text;
 }
 
 bool config_describe(const struct config *config, size_t index, struct config_setting *setting)

@@ -117,9 +117,8 @@ struct ladder ladder_for(const struct fallback_rules *rules, const struct fault 
         if (!rule_matches(rule, fault, version, &groups))
             continue;
         for (size_t j = 0; fault_is_retried(fault) && j < rule->tries.count; j++) {
-            ladder.rungs = arena_reserve(ladder.rungs, &ladder.capacity, ladder.count + 1,
-                                         sizeof *ladder.rungs);
-            ladder.rungs[ladder.count++] = (struct rung){rule, rule->tries.items[j], groups};
+            ARENA_APPEND(ladder.rungs, ladder.count, ladder.capacity,
+                         (struct rung){rule, rule->tries.items[j], groups});
         }
         add_advice(&ladder, rule, &groups);
         if (rule->stop)

@@ -182,9 +182,7 @@ static const struct flag_change *read_change(struct reader *reader, const config
 
 static void push_change(struct change_list *list, const struct flag_change *change)
 {
-    list->items = arena_reserve(list->items, &list->capacity, list->count + 1,
-                                sizeof(const struct flag_change *));
-    list->items[list->count++] = change;
+    LIST_APPEND(list, change);
 }
 
 /* The last of that name, so that a later file can redefine one for its own rules. */
@@ -244,10 +242,8 @@ static void add_message(struct reader *reader, const config_setting_t *group)
     if (reader->entry_is_bad)
         return;
     struct fallback_rules *rules = reader->rules;
-    rules->messages = arena_reserve(rules->messages, &rules->message_capacity,
-                                    rules->message_count + 1, sizeof *rules->messages);
-    rules->messages[rules->message_count++] =
-        (struct message_rule){scope, (enum fault_kind)__builtin_ctz(faults)};
+    ARENA_APPEND(rules->messages, rules->message_count, rules->message_capacity,
+                 (struct message_rule){scope, (enum fault_kind)__builtin_ctz(faults)});
 }
 
 static void add_retry(struct reader *reader, const config_setting_t *group)
@@ -271,9 +267,7 @@ static void add_retry(struct reader *reader, const config_setting_t *group)
         return;
     rule.stop = stop != NULL && config_setting_get_bool(stop);
     struct fallback_rules *rules = reader->rules;
-    rules->retries = arena_reserve(rules->retries, &rules->retry_capacity, rules->retry_count + 1,
-                                   sizeof *rules->retries);
-    rules->retries[rules->retry_count++] = rule;
+    ARENA_APPEND(rules->retries, rules->retry_count, rules->retry_capacity, rule);
 }
 
 static void read_section(struct reader *reader, const config_setting_t *root, const char *key,

@@ -53,9 +53,7 @@ static void load_calls(const struct config *config, const char *name, struct jou
         totals_add(&journal->totals, &call);
         if (call.is_reset)
             continue;
-        journal->calls = arena_reserve(journal->calls, &journal->capacity, journal->count + 1,
-                                       sizeof *journal->calls);
-        journal->calls[journal->count++] = call;
+        ARENA_APPEND(journal->calls, journal->count, journal->capacity, call);
     }
 }
 

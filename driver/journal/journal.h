@@ -97,19 +97,4 @@ size_t journal_last_build(const struct journal *journal);
 void journal_load(const struct config *config, struct journal *journal);
 bool journal_append(const struct config *config, const struct past_call *call);
 
-/* The commands' words for all this. */
-
-/* The names in JSON: "hit", "remote_hit", ...; "ran", "same_ir", ... */
-const char *call_outcome_name(enum call_outcome outcome);
-const char *step_origin_name(enum step_origin origin);
-
-struct reason_advice {
-    const char *reason; /* from reasons.h */
-    const char *meaning;
-    const char *remedy;
-};
-
-/* Never NULL, even for a reason that a later release recorded. */
-const struct reason_advice *reason_advice(const char *reason);
-
 #endif

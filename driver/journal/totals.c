@@ -10,16 +10,13 @@ void totals_count_reason(struct totals *totals, const char *reason, uint64_t cal
             totals->reasons[i].calls += calls;
             return;
         }
-    totals->reasons = arena_reserve(totals->reasons, &totals->reason_capacity,
-                                    totals->reason_count + 1, sizeof *totals->reasons);
-    totals->reasons[totals->reason_count++] = (struct reason_count){reason, calls};
+    ARENA_APPEND(totals->reasons, totals->reason_count, totals->reason_capacity,
+                 (struct reason_count){reason, calls});
 }
 
 void totals_list_rescue(struct totals *totals, struct rescued_file file)
 {
-    totals->rescued = arena_reserve(totals->rescued, &totals->rescued_capacity,
-                                    totals->rescued_count + 1, sizeof *totals->rescued);
-    totals->rescued[totals->rescued_count++] = file;
+    ARENA_APPEND(totals->rescued, totals->rescued_count, totals->rescued_capacity, file);
 }
 
 static void forget_rescue(struct totals *totals, const char *output)

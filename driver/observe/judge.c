@@ -1,5 +1,6 @@
 #include "driver/observe/judge.h"
 
+#include "cache/digests.h"
 #include "cache/real_paths.h"
 #include "driver/observe/facts.h"
 #include "driver/observe/log.h"
@@ -172,7 +173,7 @@ static void take_event(struct watch *watch, const struct event *event)
     case EVENT_READ:
         take_unchanged(watch, OBSERVED_CONTENTS, event);
         if (taken->count > before)
-            observations_extend(&watch->reads, &(struct observations){&taken->items[before], 1, 1});
+            observations_add(&watch->reads, &taken->items[before]);
         break;
     case EVENT_EXECUTED:
         take_search(watch, event->path);

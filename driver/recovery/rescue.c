@@ -43,9 +43,7 @@ static struct fault classify(const struct rescue *rescue)
 
 static void add_attempt(struct incident *incident, struct attempt attempt)
 {
-    incident->attempts = arena_reserve(incident->attempts, &incident->attempt_capacity,
-                                       incident->attempt_count + 1, sizeof attempt);
-    incident->attempts[incident->attempt_count++] = attempt;
+    ARENA_APPEND(incident->attempts, incident->attempt_count, incident->attempt_capacity, attempt);
 }
 
 /* Records the step at `changed`, with the result of the step that decided the attempt. */
@@ -87,9 +85,7 @@ static struct incident *open_incident(struct rescue *rescue, const struct fault 
     incident->version_text = rescue->version_text;
     incident->version = reproducer_version(incident->dialect, incident->version_text);
     draft_gather(incident, run);
-    rescue->incidents = arena_reserve(rescue->incidents, &rescue->incident_capacity,
-                                      rescue->incident_count + 1, sizeof(struct incident *));
-    rescue->incidents[rescue->incident_count++] = incident;
+    ARENA_APPEND(rescue->incidents, rescue->incident_count, rescue->incident_capacity, incident);
     return incident;
 }
 

@@ -19,7 +19,7 @@ struct observations probe_reads_subtract(const struct step *step, const struct s
         struct observation *observation = &result->observations.items[i];
         if (!strset_contains(&front_end, observation->name) ||
             is_given(step, result, observation->name))
-            observations_extend(&rest, &(struct observations){observation, 1, 1});
+            observations_add(&rest, observation);
     }
     return rest;
 }

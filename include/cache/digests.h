@@ -10,4 +10,9 @@ bool digests_of_path(const struct store *store, const char *path, struct digest 
 bool digests_of_file(const struct store *store, const char *path, const struct stat *status,
                      struct digest *digest);
 
+/* Whether the file may have changed after `moment`, as far as its timestamps can tell. */
+bool ctime_is_after(const struct stat *status, double moment);
+/* Whether it is old enough that another edit would give it another signature. */
+bool ctime_is_settled(const struct stat *status);
+
 #endif

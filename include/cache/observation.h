@@ -50,6 +50,7 @@ bool observations_take(struct observations *list, const struct observation_conte
                        enum observation_kind kind, const char *name);
 /* Adds that nothing was at these paths. False when something is there now. */
 bool observations_take_absences(struct observations *list, const struct strvec *paths);
+void observations_add(struct observations *list, const struct observation *observation);
 void observations_extend(struct observations *list, const struct observations *more);
 /* Sorts, and drops repeats. False when one question has two answers. */
 bool observations_sort_unique(struct observations *list);
@@ -65,10 +66,5 @@ const char *observation_describe_change(const struct observation *observation);
 void observations_encode(struct buffer *buffer, const struct observations *list,
                          bool with_signatures);
 struct observations observations_decode(struct wire_reader *reader);
-
-/* Whether the file may have changed after `moment`, as far as its timestamps can tell. */
-bool ctime_is_after(const struct stat *status, double moment);
-/* Whether it is old enough that another edit would give it another signature. */
-bool ctime_is_settled(const struct stat *status);
 
 #endif

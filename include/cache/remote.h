@@ -7,14 +7,6 @@
 #include "cache/store.h"
 #include "support/hash.h"
 
-struct remote {
-    const char *url; /* may hold a password: show only remote_public_url */
-    bool read_only;
-    double timeout_seconds;
-    const char *credentials_file; /* or NULL */
-    const char *ca_file;          /* or NULL */
-};
-
 /* A descriptor at the start of the entry with this key, which the caller closes; or -1. */
 int remote_fetch(const struct store *store, struct digest key);
 /* Queues a copy of the file at `path` as the entry with this key, and returns without waiting. */
@@ -35,8 +27,6 @@ struct remote_backlog {
 /* Waits until the queue is empty, the server fails, or `seconds` (0 for no limit) have passed. */
 struct remote_backlog remote_flush(const struct store *store, double seconds);
 
-/* The URL without its user, password and query. */
-const char *remote_public_url(const char *url);
 /* The variables that may hold secrets, NULL-terminated. Keep them out of anything written. */
 extern const char *const remote_secret_variables[];
 

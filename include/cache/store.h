@@ -6,7 +6,14 @@
 #include "cache/entry.h"
 #include "support/hash.h"
 
-struct remote;
+/* The settings of a shared cache (remote.h). */
+struct remote {
+    const char *url; /* may hold a password: see url.h */
+    bool read_only;
+    double timeout_seconds;
+    const char *credentials_file; /* or NULL */
+    const char *ca_file;          /* or NULL */
+};
 
 struct store {
     const char *dir;         /* NULL: nothing is found and nothing can be stored */

@@ -15,6 +15,13 @@ void *arena_alloc(size_t size) __attribute__((returns_nonnull));
 void *arena_reserve(void *items, size_t *capacity, size_t needed, size_t item_size)
     __attribute__((returns_nonnull));
 
+/* Appends a value to such an array. */
+#define ARENA_APPEND(items, count, capacity, ...)                                                  \
+    ((items) = arena_reserve(items, &(capacity), (count) + 1, sizeof *(items)),                    \
+     (items)[count] = (__VA_ARGS__), (void)(count)++)
+#define LIST_APPEND(list, ...)                                                                     \
+    ARENA_APPEND((list)->items, (list)->count, (list)->capacity, __VA_ARGS__)
+
 /* For long loops: releasing a mark frees everything first allocated after it was taken. */
 struct arena_block *arena_mark(void);
 void arena_release(struct arena_block *mark);

@@ -11,6 +11,10 @@
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 bool file_is_executable(const char *path);
+/* Whether it exists and is not a symbolic link. */
+bool file_is_plain(const char *path);
+/* What execvp would run with that PATH, or NULL. */
+const char *file_find_program(const char *name, const char *list);
 
 /* These append to `contents`. Past `limit` bytes they fail with EFBIG. */
 #define FILE_READ_LIMIT ((size_t)1 << 30)

@@ -24,8 +24,8 @@ const char *path_relative(const char *path, const char *folder);
 
 /* The folders of a PATH-like list (NULL is empty); an empty element is ".". */
 struct strvec path_list(const char *list);
-/* What execvp would run with that PATH, or NULL. */
-const char *file_find_program(const char *name, const char *list);
+/* The paths that match a pattern in `folder`, which is taken literally; highest version first. */
+struct strvec path_glob(const char *folder, const char *pattern);
 
 /* This executable, and a file of its installation such as "lib/cudacc/cudacc-tools". The build
  * tree has the same shape as an installation, and either may be moved. */

@@ -33,6 +33,8 @@ struct strvec {
 
 /* A vector of the given strings. */
 #define STRVEC(...) strvec_from((const char *const[]){__VA_ARGS__, NULL})
+/* Appends the given strings. */
+#define STRVEC_PUSH(vector, ...) strvec_push_all(vector, (const char *const[]){__VA_ARGS__, NULL})
 
 struct strvec strvec_from(const char *const *null_terminated);
 struct strvec strvec_copy(const struct strvec *vector);
@@ -40,6 +42,7 @@ struct strvec strvec_copy(const struct strvec *vector);
 struct strvec strvec_split(const char *text, const char *separators);
 void strvec_push(struct strvec *vector, const char *item);
 void strvec_push_unique(struct strvec *vector, const char *item);
+void strvec_push_all(struct strvec *vector, const char *const *null_terminated);
 void strvec_extend(struct strvec *vector, const struct strvec *more);
 void strvec_insert(struct strvec *vector, size_t index, const char *item);
 void strvec_remove(struct strvec *vector, size_t index);

@@ -41,7 +41,5 @@ struct toolkit_info toolkit_info(const struct toolkit *toolkit, const char *cach
 /* What a program prints on both streams, remembered under `cache_dir` (which may be NULL) until the
  * program's file changes. NULL when it fails. */
 const char *program_output(const char *cache_dir, const struct strvec *argv);
-/* The paths that match a pattern in `folder`, which is taken literally; highest version first. */
-struct strvec path_glob(const char *folder, const char *pattern);
 
 #endif

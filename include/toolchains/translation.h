@@ -21,8 +21,6 @@ bool translation_plain_command(const struct request *request, const struct backe
 struct intent translation_relocated_intent(const struct backend *backend, const struct plan *plan);
 /* Declares a step's output, and returns the path that its tool must write. */
 const char *translation_output(const struct plan *plan, struct step *step, const char *destination);
-/* As strvec_extend, for words that are written in place with STRVEC. */
-void translation_add_words(struct strvec *argv, struct strvec words);
 /* The compiler for C, C++ and links: the one that was asked for, else g++; NULL if there is none.
  */
 const char *translation_host_compiler(const struct intent *intent);

@@ -5,6 +5,7 @@
 #include "support/path.h"
 #include "support/suggest.h"
 #include "support/units.h"
+#include "support/url.h"
 #include "unit.h"
 
 #include <stdlib.h>
@@ -234,7 +235,7 @@ static void credentials_are_masked(void **state)
         {"me:secret@host/://", "***@host/://"},
     };
     for (size_t i = 0; i < COUNT_OF(urls); i++)
-        assert_string_equal(config_redact_url(urls[i][0]), urls[i][1]);
+        assert_string_equal(url_without_secrets(urls[i][0], URL_STARRED), urls[i][1]);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start_afresh, leave_folder)

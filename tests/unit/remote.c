@@ -1,6 +1,7 @@
 /* URLs, credentials, and what may be sent to a worker. */
 #include "cache/remote/location.h"
 #include "support/arena.h"
+#include "support/url.h"
 #include "toolchains/sendable.h"
 #include "unit.h"
 
@@ -20,7 +21,7 @@ static void public_urls_hold_no_secret(void **state)
         {"file:///mnt/a@b?c", "file:///mnt/a@b?c"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_string_equal(remote_public_url(cases[i][0]), cases[i][1]);
+        assert_string_equal(url_without_secrets(cases[i][0], URL_BARE), cases[i][1]);
 }
 
 static const char *parse_with_file(const char *url, const char *contents, struct location *location)

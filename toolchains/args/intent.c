@@ -28,9 +28,7 @@ static void state_phrase(struct intent *intent, const char *phrase, const char *
     }
     if (phrase[length] != '+')
         intent_remove(intent, term.name);
-    intent->terms =
-        arena_reserve(intent->terms, &intent->capacity, intent->count + 1, sizeof *intent->terms);
-    intent->terms[intent->count++] = term;
+    ARENA_APPEND(intent->terms, intent->count, intent->capacity, term);
 }
 
 void intent_state(struct intent *intent, const char *phrases, const char *value, const char *origin)

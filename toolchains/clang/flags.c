@@ -98,14 +98,12 @@ static void add_arch_macros(const struct clang_build *build, unsigned side, cons
 void clang_add_cuda_flags(const struct clang_build *build, unsigned side, const char *arch,
                           struct strvec *argv)
 {
-    translation_add_words(
-        argv, STRVEC("-x", "cuda", side == IN_HOST ? "--cuda-host-only" : "--cuda-device-only",
-                     text_format("--offload-arch=sm_%s", clang_known_arch(build, arch))));
+    STRVEC_PUSH(argv, "-x", "cuda", side == IN_HOST ? "--cuda-host-only" : "--cuda-device-only",
+                text_format("--offload-arch=sm_%s", clang_known_arch(build, arch)));
     /* Our header includes clang's, and must come ahead of the user's. */
-    translation_add_words(argv, STRVEC("-nocudainc", "-include",
-                                       path_installed_config("cudacc/clang/prelude.h"),
-                                       "-Qunused-arguments", "-Wno-unknown-cuda-version",
-                                       "-Wno-unknown-warning-option", "-Wno-c++11-narrowing"));
+    STRVEC_PUSH(argv, "-nocudainc", "-include", path_installed_config("cudacc/clang/prelude.h"),
+                "-Qunused-arguments", "-Wno-unknown-cuda-version", "-Wno-unknown-warning-option",
+                "-Wno-c++11-narrowing");
     strvec_extend(argv, &build->host_library);
     if (intent_find(&build->intent, "std") == NULL)
         strvec_push(argv, "-std=gnu++17");
@@ -119,7 +117,7 @@ void clang_add_cuda_flags(const struct clang_build *build, unsigned side, const 
         strvec_push(argv, "--cuda-feature=+ptx90");
     /* Thrust has variadic functions that are never called. Later releases allow them anyway. */
     if (build->version < 17)
-        translation_add_words(argv, STRVEC("-Xclang", "-fcuda-allow-variadic-functions"));
+        STRVEC_PUSH(argv, "-Xclang", "-fcuda-allow-variadic-functions");
 }
 
 void clang_add_plain_flags(const struct clang_build *build, bool is_c, struct strvec *argv)
@@ -127,14 +125,14 @@ void clang_add_plain_flags(const struct clang_build *build, bool is_c, struct st
     const struct toolkit *toolkit = build->backend->toolkit;
     struct strvec words = {0};
     clang_spell(build, IN_PLAIN, &words);
-    translation_add_words(argv, STRVEC("-x", is_c ? "c" : "c++"));
+    STRVEC_PUSH(argv, "-x", is_c ? "c" : "c++");
     for (size_t i = 0; i < words.count; i++)
         if (!is_c || !text_starts(words.items[i], "-std=") || strstr(words.items[i], "++") == NULL)
             strvec_push(argv, words.items[i]);
 
     strvec_push(argv, text_format("-I%s", toolkit->include));
     if (file_is_folder(path_join(toolkit->include, "cccl")))
-        translation_add_words(argv, STRVEC("-isystem", path_join(toolkit->include, "cccl")));
+        STRVEC_PUSH(argv, "-isystem", path_join(toolkit->include, "cccl"));
     if (toolkit->math != NULL)
         strvec_push(argv, text_format("-I%s/include", toolkit->math));
     strvec_push(argv, "-D__NVCC__");
@@ -148,7 +146,6 @@ void clang_add_offload_flags(const struct clang_build *build, struct strvec *arg
     struct strvec archs = targets_archs(&build->targets);
     for (size_t i = 0; i < archs.count; i++)
         strvec_push(argv, text_format("--offload-arch=sm_%s", archs.items[i]));
-    translation_add_words(argv, STRVEC(text_format("--cuda-path=%s", build->backend->toolkit->home),
-                                       text_format("-B%s/", build->backend->toolkit->bin),
-                                       "-Wno-unknown-cuda-version"));
+    STRVEC_PUSH(argv, text_format("--cuda-path=%s", build->backend->toolkit->home),
+                text_format("-B%s/", build->backend->toolkit->bin), "-Wno-unknown-cuda-version");
 }

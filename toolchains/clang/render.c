@@ -2,6 +2,7 @@
  * clang command can neither give the two sides their own flags nor embed PTX without a cubin. */
 #include "toolchains/clang.h"
 
+#include "support/file.h"
 #include "support/path.h"
 
 #include <stdlib.h>
@@ -84,9 +85,8 @@ static void add_dependency_flags(const struct clang_build *build, struct step *s
     /* clang's lists are merged later; the host compiler's is final. */
     if (file != NULL && !text_equal(step->tool, "clang"))
         file = translation_output(build->plan, step, file);
-    struct strvec words = STRVEC(alone ? (all ? "-M" : "-MM") : (all ? "-MD" : "-MMD"), "-MT",
-                                 target, "-MF", file == NULL ? "-" : file);
-    strvec_extend(&step->argv, &words);
+    STRVEC_PUSH(&step->argv, alone ? (all ? "-M" : "-MM") : (all ? "-MD" : "-MMD"), "-MT", target,
+                "-MF", file == NULL ? "-" : file);
 }
 
 static struct step *add_cuda_pass(struct clang_build *build, const struct unit *unit, unsigned side,
@@ -206,8 +206,7 @@ static const char *render_cuda_source(struct clang_build *build, const struct un
     if (fatbin == NULL || has_goal(build, "fatbin"))
         return NULL;
     struct step *step = add_cuda_pass(build, unit, IN_HOST, newest);
-    struct strvec words = STRVEC("-Xclang", "-fcuda-include-gpubinary", "-Xclang", fatbin, "-c");
-    strvec_extend(&step->argv, &words);
+    STRVEC_PUSH(&step->argv, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", fatbin, "-c");
     strvec_push(&step->inputs, fatbin);
 
     const char *object = text_format("%s.o", unit->stem);

@@ -40,7 +40,7 @@ static struct step *render_nvlink(struct clang_build *build, const char *arch, c
     struct step *step =
         clang_add_step(build, STEP_DEVICE_LINK, toolkit_program(build->backend->toolkit, "nvlink"));
     step->arch = arch;
-    translation_add_words(&step->argv, STRVEC("-m64", text_format("--arch=%s", arch)));
+    STRVEC_PUSH(&step->argv, "-m64", text_format("--arch=%s", arch));
     if (modules != NULL) {
         strvec_push(&step->argv, text_format("--register-link-binaries=%s", modules));
         step_add_output(step, modules, NULL);
@@ -54,7 +54,7 @@ static struct step *render_nvlink(struct clang_build *build, const char *arch, c
 #else
     strvec_push(&step->argv, "-cpu-arch=X86_64");
 #endif
-    translation_add_words(&step->argv, STRVEC("--host-ccbin", build->host_compiler));
+    STRVEC_PUSH(&step->argv, "--host-ccbin", build->host_compiler);
     depend_on_objects(build, step);
     return step;
 }
@@ -71,7 +71,7 @@ static void render_linked_fatbin(struct clang_build *build, const char *modules,
             continue;
         struct step *step =
             render_nvlink(build, text_format("sm_%s", code), cubins.count == 0 ? modules : NULL);
-        translation_add_words(&step->argv, STRVEC("-o", cubin));
+        STRVEC_PUSH(&step->argv, "-o", cubin);
         step_add_output(step, cubin, NULL);
         strvec_push(&cubins, cubin);
         strvec_push(&images, text_format("--image3=kind=elf,sm=%s,file=%s", code, cubin));
@@ -83,7 +83,7 @@ static void render_linked_fatbin(struct clang_build *build, const char *modules,
     struct step *step =
         clang_add_step(build, STEP_FATBIN, toolkit_program(build->backend->toolkit, "fatbinary"));
     step->inputs = cubins;
-    translation_add_words(&step->argv, STRVEC("-64", "--cmdline=--compile-only", "-link"));
+    STRVEC_PUSH(&step->argv, "-64", "--cmdline=--compile-only", "-link");
     strvec_extend(&step->argv, &images);
     strvec_push(&step->argv, text_format("--embedded-fatbin=%s", fatbin));
     step_add_output(step, fatbin, NULL);
@@ -99,13 +99,12 @@ const char *clang_render_device_link(struct clang_build *build, const char *dest
     struct step *step = clang_add_step(build, STEP_HOST_COMPILE, build->host_compiler);
     step->tool = path_base(build->host_compiler);
     step->inputs = STRVEC(modules, fatbin);
-    translation_add_words(&step->argv,
-                          STRVEC("-c", "-x", "c++", "-fPIC", "-w", "-I.",
-                                 "-D__NV_EXTRA_INITIALIZATION=", "-D__NV_EXTRA_FINALIZATION=",
-                                 "-D__CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__",
-                                 text_format("-DFATBINFILE=\"%s\"", fatbin),
-                                 text_format("-DREGISTERLINKBINARYFILE=\"%s\"", modules),
-                                 text_format("-I%s", build->backend->toolkit->include)));
+    STRVEC_PUSH(&step->argv, "-c", "-x", "c++", "-fPIC", "-w", "-I.",
+                "-D__NV_EXTRA_INITIALIZATION=", "-D__NV_EXTRA_FINALIZATION=",
+                "-D__CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__",
+                text_format("-DFATBINFILE=\"%s\"", fatbin),
+                text_format("-DREGISTERLINKBINARYFILE=\"%s\"", modules),
+                text_format("-I%s", build->backend->toolkit->include));
     nvcc_add_version_macros(&build->info, &step->argv);
 
     const char *object = temporary(build, "dlink.o");
@@ -113,7 +112,7 @@ const char *clang_render_device_link(struct clang_build *build, const char *dest
         object = translation_output(build->plan, step, destination);
     else
         step_add_output(step, object, NULL);
-    translation_add_words(&step->argv, STRVEC(build->backend->toolkit->link_stub, "-o", object));
+    STRVEC_PUSH(&step->argv, build->backend->toolkit->link_stub, "-o", object);
     return object;
 }
 
@@ -147,12 +146,11 @@ void clang_render_link(struct clang_build *build)
     clang_add_offload_flags(build, &step->argv);
     add_toolkit_libraries(build, &step->argv);
     if (intent_is(intent, "runtime", "static"))
-        translation_add_words(&step->argv, STRVEC("-lcudart_static", "-lrt", "-lpthread", "-ldl"));
+        STRVEC_PUSH(&step->argv, "-lcudart_static", "-lrt", "-lpthread", "-ldl");
     else if (intent_is(intent, "runtime", "shared"))
         strvec_push(&step->argv, "-lcudart");
-    translation_add_words(
-        &step->argv, STRVEC("-Wl,--end-group", "-o",
-                            translation_output(build->plan, step, intent_output(intent, NULL))));
+    STRVEC_PUSH(&step->argv, "-Wl,--end-group", "-o",
+                translation_output(build->plan, step, intent_output(intent, NULL)));
 }
 
 void clang_render_archive(struct clang_build *build)
@@ -161,9 +159,8 @@ void clang_render_archive(struct clang_build *build)
     struct step *step = clang_add_step(build, STEP_LINK, archiver == NULL ? "ar" : archiver);
     step->tool = "ar";
     /* Staged, since ar would add to what is there. */
-    translation_add_words(
-        &step->argv,
-        STRVEC("cr", translation_output(build->plan, step, intent_output(&build->intent, NULL))));
+    STRVEC_PUSH(&step->argv, "cr",
+                translation_output(build->plan, step, intent_output(&build->intent, NULL)));
     step->uncached = true;
     clang_spell(build, IN_ARCHIVE, &step->argv);
     depend_on_objects(build, step);

@@ -79,9 +79,8 @@ void clang_add_workarounds(const struct request *request, const struct backend *
         strvec_push(&more, text_format("--offload-arch=sm_%s", info.default_arch));
     /* Up to 18 it claims a __float128 for the device, which a recent libstdc++ then uses. */
     if (has_cuda && version <= 18) {
-        struct strvec flags =
-            STRVEC("-Xarch_device", "-U__FLOAT128__", "-Xarch_device", "-U__SIZEOF_FLOAT128__");
-        strvec_extend(&more, &flags);
+        STRVEC_PUSH(&more, "-Xarch_device", "-U__FLOAT128__", "-Xarch_device",
+                    "-U__SIZEOF_FLOAT128__");
     }
     if (intent_find(&intent, "goal") == NULL)
         strvec_push(&more, text_format("-L%s", toolkit->lib));

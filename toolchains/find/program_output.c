@@ -7,8 +7,6 @@
 #include "support/wire.h"
 
 #include <fcntl.h>
-#include <glob.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -69,27 +67,4 @@ const char *program_output(const char *cache_dir, const struct strvec *argv)
         (void)atomic_file_write(path, memo, strlen(memo), 0666);
     }
     return text;
-}
-
-static int newest_first(const void *left, const void *right)
-{
-    return strverscmp(*(char *const *)right, *(char *const *)left);
-}
-
-struct strvec path_glob(const char *folder, const char *pattern)
-{
-    struct buffer whole = {0};
-    for (const char *c = folder; *c != '\0'; c++)
-        buffer_format(&whole, "%s%c", strchr("*?[\\", *c) != NULL ? "\\" : "", *c);
-    buffer_format(&whole, "%s%s", text_ends(folder, "/") ? "" : "/", pattern);
-
-    struct strvec paths = {0};
-    glob_t found;
-    if (glob(whole.data, GLOB_NOSORT, NULL, &found) == 0) {
-        qsort(found.gl_pathv, found.gl_pathc, sizeof *found.gl_pathv, newest_first);
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            strvec_push(&paths, text_format("%s", found.gl_pathv[i]));
-    }
-    globfree(&found);
-    return paths;
 }

@@ -2,6 +2,7 @@
  * position, which differs between releases. */
 #include "plan/reasons.h"
 #include "support/arena.h"
+#include "support/file.h"
 #include "support/path.h"
 #include "toolchains/args/shell_line.h"
 #include "toolchains/nvcc/plan.h"

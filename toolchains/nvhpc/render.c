@@ -1,6 +1,7 @@
 /* The nvc++ commands for a request in another dialect: one for each object, or one that links. */
 #include "toolchains/nvhpc/nvhpc.h"
 
+#include "support/file.h"
 #include "support/path.h"
 #include "toolchains/nvcc/nvcc.h"
 
@@ -60,7 +61,7 @@ static void add_mode(const struct backend *backend, const struct intent *intent,
     const char *cuda = intent_value(intent, "cuda-source");
     if (cuda != NULL && text_equal(path_base(cuda), CMAKE_ID_SOURCE) && backend->toolkit != NULL) {
         struct toolkit_info info = toolkit_info(backend->toolkit, backend->cache_dir);
-        translation_add_words(argv, STRVEC("-x", "c++", "-D__CUDACC__", "-D__NVCC__"));
+        STRVEC_PUSH(argv, "-x", "c++", "-D__CUDACC__", "-D__NVCC__");
         nvcc_add_version_macros(&info, argv);
         return;
     }
@@ -68,9 +69,9 @@ static void add_mode(const struct backend *backend, const struct intent *intent,
     if (cuda != NULL || (links && !offloads))
         strvec_push(argv, "-cuda");
     else if (backend->toolkit != NULL && !offloads)
-        translation_add_words(argv, STRVEC("-isystem", backend->toolkit->include));
+        STRVEC_PUSH(argv, "-isystem", backend->toolkit->include);
     if (cuda != NULL)
-        translation_add_words(argv, STRVEC("--diag_suppress", "cuda_compile"));
+        STRVEC_PUSH(argv, "--diag_suppress", "cuda_compile");
     if (cuda != NULL || links || offloads)
         add_targets(backend, intent, argv);
     add_level(intent, cuda != NULL || offloads, argv);
@@ -99,15 +100,14 @@ static void add_outputs(const struct intent *intent, const struct plan *plan, st
         if (file == NULL)
             file = lists ? intent_value(intent, "output")
                          : intent_dependency_file(intent, step->source);
-        translation_add_words(
-            &step->argv,
-            STRVEC(lists ? (all ? "-M" : "-MM") : (all ? "-MD" : "-MMD"), "-MT", target));
+        STRVEC_PUSH(&step->argv, lists ? (all ? "-M" : "-MM") : (all ? "-MD" : "-MMD"), "-MT",
+                    target);
         if (file != NULL)
-            translation_add_words(&step->argv, STRVEC("-MF", translation_output(plan, step, file)));
+            STRVEC_PUSH(&step->argv, "-MF", translation_output(plan, step, file));
     }
     if (!lists &&
         (!intent_is(intent, "goal", "preprocess") || intent_find(intent, "output") != NULL))
-        translation_add_words(&step->argv, STRVEC("-o", translation_output(plan, step, output)));
+        STRVEC_PUSH(&step->argv, "-o", translation_output(plan, step, output));
 }
 
 static void add_command(const struct backend *backend, const struct intent *intent,
@@ -125,7 +125,7 @@ static void add_command(const struct backend *backend, const struct intent *inte
     add_host_library(intent, &step->argv);
     rendering_spell(&nvhpc_renderings, intent, links ? IN_LINK : IN_COMPILE, 0, &step->argv);
     /* Since 22.7 the file with main makes the processor flush subnormal numbers. */
-    translation_add_words(&step->argv, STRVEC("-Mnoflushz", "-Mnodaz"));
+    STRVEC_PUSH(&step->argv, "-Mnoflushz", "-Mnodaz");
     add_outputs(intent, plan, step);
     if (links)
         step->kind =

@@ -56,8 +56,7 @@ static void add_target(struct target_list *list, const char *arch, const char *c
     for (size_t i = 0; i < list->count; i++)
         if (text_equal(list->items[i].arch, arch) && text_equal(list->items[i].code, code))
             return;
-    list->items = arena_reserve(list->items, &list->capacity, list->count + 1, sizeof *list->items);
-    list->items[list->count++] = (struct target){arch, code};
+    LIST_APPEND(list, (struct target){arch, code});
 }
 
 static void add_all(struct target_list *list, const struct toolkit_info *info, bool major_only)

@@ -224,11 +224,6 @@ const char *translation_output(const struct plan *plan, struct step *step, const
     return destination;
 }
 
-void translation_add_words(struct strvec *argv, struct strvec words)
-{
-    strvec_extend(argv, &words);
-}
-
 const char *translation_host_compiler(const struct intent *intent)
 {
     const char *named = intent_value(intent, "host-compiler");

@@ -1,0 +1,20 @@
+/* The journal in the words that the commands use. */
+#ifndef CUDACC_DRIVER_COMMANDS_WORDING_H
+#define CUDACC_DRIVER_COMMANDS_WORDING_H
+
+#include "driver/journal/journal.h"
+
+/* The names in JSON: "hit", "remote_hit", ...; "ran", "same_ir", ... */
+const char *call_outcome_name(enum call_outcome outcome);
+const char *step_origin_name(enum step_origin origin);
+
+struct reason_advice {
+    const char *reason; /* from reasons.h */
+    const char *meaning;
+    const char *remedy;
+};
+
+/* Never NULL, even for a reason that a later release recorded. */
+const struct reason_advice *reason_advice(const char *reason);
+
+#endif
