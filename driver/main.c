@@ -65,7 +65,8 @@ static const char *understand(struct call *call)
         request->dialect = toolchain_for_program(call->query.compiler);
     if (request->dialect == NULL)
         request->dialect = toolchain_for_arguments(&request->args);
-    request->dialect->parse(request, call->config.base_dir);
+    request->paths.roots[ROOT_BASE] = call->config.base_dir;
+    request->dialect->parse(request);
     const char *error = request->error;
     if (error == NULL)
         error = backend_choose(request, &call->query, &call->backend);

@@ -46,6 +46,16 @@ struct step_output *step_add_output(struct step *step, const char *path, const c
     return output;
 }
 
+struct plan plan_preview(void)
+{
+    return (struct plan){.paths.roots[ROOT_PLAN] = ".", .call_id = ""};
+}
+
+const char *plan_folder(const struct plan *plan)
+{
+    return plan->paths.roots[ROOT_PLAN];
+}
+
 struct step *plan_insert(struct plan *plan, size_t index, enum step_kind kind)
 {
     plan->steps = arena_reserve(plan->steps, &plan->capacity, plan->count + 1, sizeof *plan->steps);
@@ -72,18 +82,11 @@ const char *plan_stage_output(const struct plan *plan, struct step *step, const 
     const char *path = NULL;
     size_t number = 0;
     do {
-        folder = text_format("%s/out%zu", plan->folder, number++);
+        folder = text_format("%s/out%zu", plan_folder(plan), number++);
         path = path_join(folder, path_base(destination));
     } while (plan_producer(plan, plan->count, path) < plan->count);
     /* Without the folder the tool fails, and then the plain compiler runs. */
     (void)file_make_folders(folder, 0700);
     step_add_output(step, path, destination)->alias = destination;
     return path;
-}
-
-const char *plan_relocate(const char *base_dir, const char *path)
-{
-    if (base_dir == NULL || path[0] != '/' || !path_is_within(path, base_dir))
-        return path;
-    return path_relative(path, path_cwd());
 }

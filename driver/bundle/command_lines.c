@@ -78,7 +78,7 @@ void draft_read_command_lines(struct incident *incident, const struct run *run)
     sort_arguments(&draft->given);
 
     if (!toolchain->plain_command(request, &run->backend, &line->argv, &line->env)) {
-        draft->translation = (struct plan){.folder = ".", .call_id = ""};
+        draft->translation = plan_preview();
         translation_render(request, &run->backend, &draft->translation);
         const struct step *compile =
             find_compile(&draft->translation, &incident->step, run->backend.path);
@@ -89,6 +89,6 @@ void draft_read_command_lines(struct incident *incident, const struct run *run)
     }
     line->request = (struct request){.dialect = toolchain, .args = strvec_copy(&line->argv)};
     strvec_remove(&line->request.args, 0);
-    toolchain->parse(&line->request, NULL);
+    toolchain->parse(&line->request);
     sort_arguments(line);
 }

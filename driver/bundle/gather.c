@@ -16,18 +16,18 @@ static void gather_step(struct incident *incident, const struct run *run)
 {
     struct draft *draft = &incident->draft;
     const struct step *step = &incident->step;
-    const char *plan_folder = run->plan.folder;
-    bool self_contained = (incident->dialect->self_contained_steps & 1U << step->kind) != 0 &&
-                          step->inputs.count > 0 && plan_folder != NULL;
+    const char *folder = plan_folder(&run->plan);
+    bool self_contained =
+        (incident->dialect->self_contained_steps & 1U << step->kind) != 0 && step->inputs.count > 0;
     for (size_t i = 0; i < step->inputs.count; i++) {
         const char *input = step->inputs.items[i];
-        const char *inner = text_after(input, text_format("%s/", plan_folder));
+        const char *inner = text_after(input, text_format("%s/", folder));
         self_contained &= inner != NULL;
         draft_copy(draft, input,
                    path_join(BUNDLE_FROM_STEP, inner == NULL ? path_base(input) : inner));
     }
     for (size_t i = 0; self_contained && i < step->output_count; i++) {
-        const char *inner = text_after(step->outputs[i].path, text_format("%s/", plan_folder));
+        const char *inner = text_after(step->outputs[i].path, text_format("%s/", folder));
         self_contained =
             inner != NULL && draft_make_folder_for(draft, path_join(BUNDLE_FROM_STEP, inner));
     }
@@ -38,7 +38,7 @@ static void gather_step(struct incident *incident, const struct run *run)
     draft->step.folder = BUNDLE_FROM_STEP;
     struct strvec args = {0};
     for (size_t i = 1; i < step->argv.count; i++)
-        strvec_push(&args, text_replace(step->argv.items[i], plan_folder, "."));
+        strvec_push(&args, text_replace(step->argv.items[i], folder, "."));
     recipe_add(&draft->step, path_join(path_cwd(), tool), &args);
     for (size_t i = 0; i < step->env.count; i++)
         if (reproducer_is_step_variable(step->env.items[i]))

@@ -10,8 +10,8 @@
 bool call_key_compute(const struct call *call, struct call_key *key)
 {
     const struct request *request = &call->request;
-    const char *base_dir = call->config.base_dir;
-    const bool is_shared = base_dir != NULL && path_is_within(path_cwd(), base_dir);
+    const struct path_map *paths = &request->paths;
+    const bool is_shared = path_map_is_within(paths, ROOT_BASE, path_cwd());
     struct buffer fields = {0};
     wire_put_text(&fields, "call");
     wire_put_text(&fields, request->dialect->name);
@@ -19,12 +19,12 @@ bool call_key_compute(const struct call *call, struct call_key *key)
     wire_put_texts(&fields, &call->backend.key_words);
     wire_put_texts(&fields, &request->key_words);
     wire_put_text(&fields, is_shared ? "" : facts_value(call, FACT_WORKING_FOLDER));
-    wire_put_number(&fields, base_dir != NULL);
+    wire_put_number(&fields, path_map_shares_checkouts(paths));
     key_variables(&fields, &(struct strvec){0});
     /* Compilers name things after where a source really is. */
     for (size_t i = 0; i < request->sources.count; i++) {
         const char *real = path_real(request->sources.items[i]);
-        wire_put_text(&fields, real == NULL ? NULL : plan_relocate(base_dir, real));
+        wire_put_text(&fields, real == NULL ? NULL : path_map_relocate(paths, real));
     }
     *key = (struct call_key){.command_key = hash_buffer(&fields)};
 
@@ -64,11 +64,11 @@ bool call_cache_get(const struct call *call, const struct call_key *key, const s
     return false;
 }
 
-/* Its words are in the key, where base_dir has made their paths the same in every checkout. */
+/* Its words are in the key, where relocation has made their paths the same in every checkout. */
 static bool is_expanded_file(const struct call *call, const struct observation *observation)
 {
     struct stat status;
-    return call->config.base_dir != NULL &&
+    return path_map_shares_checkouts(&call->request.paths) &&
            strvec_contains(&call->request.expanded_files, observation->name) &&
            stat(observation->name, &status) == 0 && !ctime_is_after(&status, call->started);
 }
@@ -103,7 +103,7 @@ bool call_cache_outputs(const struct run *run, struct strvec *paths)
             if (output->destination != NULL) {
                 strvec_push(&destinations, output->destination);
                 strvec_push(&staged, output->path);
-            } else if (!path_is_within(output->path, run->plan.folder)) {
+            } else if (!path_is_within(output->path, plan_folder(&run->plan))) {
                 return false;
             }
         }

@@ -6,7 +6,7 @@
 
 /* Puts in place the outputs of the steps before the first failure. False when one cannot be. */
 bool deliver_outputs(const struct run *run);
-/* Makes the paths that base_dir made relative absolute again, in the dependency files written. */
+/* Makes relocated paths absolute again, in the dependency files written. */
 void deliver_dependency_files(const struct call *call);
 void deliver_text(const struct buffer *out, const struct buffer *err, const struct buffer *notice);
 

@@ -179,7 +179,7 @@ int command_doctor(const struct config *config, const struct strvec *args)
     if (!commands_parse("doctor", args, options, 0, NULL))
         return EXIT_USAGE;
     checkup.request.dialect = toolchain_for_arguments(&checkup.request.args);
-    checkup.request.dialect->parse(&checkup.request, NULL);
+    checkup.request.dialect->parse(&checkup.request);
     checkup.folder = scratch_folder_create();
     if (checkup.folder == NULL || !file_write(path_join(checkup.folder, CHECKUP_SOURCE_NAME),
                                               checkup_source, strlen(checkup_source))) {

@@ -26,7 +26,7 @@ static const char *choose(struct request *request, const struct backend_query *q
 
 static struct translated translate(const struct request *request, const struct backend *backend)
 {
-    struct translated result = {.plan = {.folder = ".", .call_id = ""}};
+    struct translated result = {.plan = plan_preview()};
     if (backend->intent == NULL) {
         struct step *step = plan_insert(&result.plan, 0, STEP_WHOLE);
         (void)backend->toolchain->plain_command(request, backend, &step->argv, &step->env);
@@ -106,7 +106,7 @@ int command_translate(const struct config *config, const struct strvec *args)
         return commands_usage_error("translate", text_format("'%s' is not a dialect", from));
     if (request.dialect == NULL)
         request.dialect = toolchain_for_arguments(&request.args);
-    request.dialect->parse(&request, NULL);
+    request.dialect->parse(&request);
 
     struct backend backend;
     const char *problem =

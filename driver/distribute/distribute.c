@@ -65,7 +65,7 @@ static bool make_order(const struct call *call, const struct plan *plan, const s
         .tool = step->tool,
         .args = strvec_from(step->argv.items + 1),
         .env = variables_of(step),
-        .folder = plan->folder,
+        .folder = plan_folder(plan),
         .inputs = step->inputs,
         .fixed_pid = step->fixed_pid,
         .terminal_stderr = isatty(STDERR_FILENO),
@@ -81,9 +81,10 @@ static bool make_order(const struct call *call, const struct plan *plan, const s
         strvec_push(&order->digests, hash_hex(digest));
     }
     struct strvec moved = {0};
-    return are_within(&order->inputs, plan->folder) && are_within(&order->outputs, plan->folder) &&
-           sendable_move_arguments(step->tool, &order->args, plan->folder, plan->folder, &moved) ==
-               NULL;
+    return are_within(&order->inputs, plan_folder(plan)) &&
+           are_within(&order->outputs, plan_folder(plan)) &&
+           sendable_move_arguments(step->tool, &order->args, plan_folder(plan), plan_folder(plan),
+                                   &moved) == NULL;
 }
 
 /* The worker's own line if there is one, else the engine's first. */

@@ -96,7 +96,8 @@ void key_variables(struct buffer *key, const struct strvec *env)
 static const char *unkeyed_folder(const struct call *call, const struct step *step)
 {
     const char *source = step->source == NULL ? NULL : path_real(step->source);
-    if (source == NULL || (step->source[0] == '/' && call->config.base_dir == NULL))
+    if (source == NULL ||
+        (step->source[0] == '/' && !path_map_shares_checkouts(&call->request.paths)))
         return path_cwd();
     return path_common(path_cwd(), source);
 }
@@ -125,7 +126,8 @@ static bool names_working_folder(const struct call *call, const struct step *ste
     const char *folder = unkeyed_folder(call, step);
     return mentions(step, result, folder) ||
            (!text_equal(spelled_cwd(), path_cwd()) && mentions(step, result, spelled_cwd())) ||
-           (call->config.base_dir != NULL && observes_by_absolute_path(result, folder));
+           (path_map_shares_checkouts(&call->request.paths) &&
+            observes_by_absolute_path(result, folder));
 }
 
 void facts_observe_step(const struct call *call, const struct step *step,

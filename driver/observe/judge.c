@@ -137,7 +137,7 @@ static void check_write(struct watch *watch, const char *path)
     if (is_declared(watch->step, path) || is_pseudo_file(path) || !file_exists(path))
         return;
     /* Beside a private output, it would never reach the user. */
-    if (path_is_within(path, watch->plan->folder))
+    if (path_is_within(path, plan_folder(watch->plan)))
         watch->result->plan_error = REASON_SIDE_OUTPUT;
     else if (!path_is_within(path, watch->call->scratch))
         refuse(watch, REASON_SIDE_OUTPUT);
@@ -192,7 +192,8 @@ static void take_event(struct watch *watch, const struct event *event)
             take(watch, OBSERVED_TYPE, event->path);
         break;
     case EVENT_RESOLVED:
-        /* Under base_dir, a call drops what it observed of these by their names. */
+        /* The whole call drops what it observed of a relocated path by its name, so it stays apart.
+         */
         if (strvec_contains(&watch->call->request.relocated_paths, event->path))
             take(watch, OBSERVED_REAL_PATH, event->path);
         else

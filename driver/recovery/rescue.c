@@ -28,9 +28,7 @@ static const char *step_output(const struct run *run, size_t index)
 {
     const struct step_result *result = &run->results[index];
     const char *output = text_format("%s%s", buffer_text(&result->out), buffer_text(&result->err));
-    return run->plan.folder == NULL
-               ? output
-               : text_replace(output, text_format("%s/", run->plan.folder), "");
+    return text_replace(output, text_format("%s/", plan_folder(&run->plan)), "");
 }
 
 static struct fault classify(const struct rescue *rescue)

@@ -100,7 +100,7 @@ static struct strvec moved(const struct strvec *words, const char *from, const c
 static struct step side_step(const struct run *run, size_t index)
 {
     const struct step *step = &run->plan.steps[index];
-    const char *from = run->plan.folder;
+    const char *from = plan_folder(&run->plan);
     const char *to = text_format("%s/probe%zu", from, index);
     struct step copy = *step;
     copy.argv = copy.probe_argv = moved(&step->probe_argv, from, to);

@@ -7,14 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Stands for the plan's folder in keys and in stored diagnostics. */
-#define ANY_FOLDER "\001plan"
-
-static const char *without_folder(const struct plan *plan, const char *text)
-{
-    return strstr(text, plan->folder) == NULL ? text : text_replace(text, plan->folder, ANY_FOLDER);
-}
-
 struct digest step_command_key(const struct plan *plan, const struct step *step)
 {
     const struct strvec *argv = step->key_argv.count > 0 ? &step->key_argv : &step->argv;
@@ -23,10 +15,10 @@ struct digest step_command_key(const struct plan *plan, const struct step *step)
     wire_put_text(&key, "step");
     wire_put_number(&key, argv->count);
     for (size_t i = 0; i < argv->count; i++)
-        wire_put_text(&key, without_folder(plan, argv->items[i]));
+        wire_put_text(&key, path_map_to_portable(&plan->paths, argv->items[i]));
     wire_put_number(&key, step->env.count);
     for (size_t i = 0; i < step->env.count; i++) {
-        const char *setting = without_folder(plan, step->env.items[i]);
+        const char *setting = path_map_to_portable(&plan->paths, step->env.items[i]);
         /* What our own PATH finds is observed, so that users need not share one. */
         if (our_path != NULL && text_starts(setting, "PATH=") && text_ends(setting, our_path))
             setting = text_slice(setting, strlen(setting) - strlen(our_path));
@@ -35,7 +27,7 @@ struct digest step_command_key(const struct plan *plan, const struct step *step)
     key_variables(&key, &step->env);
     for (size_t i = 0; i < step->output_count; i++)
         if (!step->outputs[i].discarded)
-            wire_put_text(&key, without_folder(plan, step->outputs[i].path));
+            wire_put_text(&key, path_map_to_portable(&plan->paths, step->outputs[i].path));
     return hash_buffer(&key);
 }
 
@@ -83,8 +75,8 @@ bool step_cache_get(const struct run *run, const struct step *step, struct step_
     if (!results_get(&context, key.digest, &files, &found))
         return false;
     result->origin = found.is_remote ? ORIGIN_REMOTE_CACHE : ORIGIN_CACHE;
-    result->out = buffer_replace(&found.out, ANY_FOLDER, run->plan.folder);
-    result->err = buffer_replace(&found.err, ANY_FOLDER, run->plan.folder);
+    result->out = path_map_bytes_to_real(&run->plan.paths, found.out);
+    result->err = path_map_bytes_to_real(&run->plan.paths, found.err);
     result->work_seconds = found.seconds;
     result->observations = found.observations;
     *entry = found.entry;
@@ -100,8 +92,8 @@ void step_cache_put(const struct run *run, const struct step *step, struct step_
         return;
     const struct strvec files = step_stored_outputs(step);
     const struct result stored = {
-        .out = buffer_replace(&result->out, run->plan.folder, ANY_FOLDER),
-        .err = buffer_replace(&result->err, run->plan.folder, ANY_FOLDER),
+        .out = path_map_bytes_to_portable(&run->plan.paths, result->out),
+        .err = path_map_bytes_to_portable(&run->plan.paths, result->err),
         .seconds = result->work_seconds,
         .observations = result->observations,
     };

@@ -38,7 +38,7 @@ static bool edit_out_folder(const struct plan *plan, const char *path)
     struct buffer text = {0};
     if (!file_read(path, FILE_READ_LIMIT, &text))
         return false;
-    text = buffer_replace(&text, text_format("%s/", plan->folder), "");
+    text = buffer_replace(&text, text_format("%s/", plan_folder(plan)), "");
     return file_write(path, text.data, text.size);
 }
 

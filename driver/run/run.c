@@ -38,13 +38,13 @@ static struct run *run_create(const struct call *call, const struct backend *bac
     struct run *run = arena_alloc(sizeof *run);
     *run = (struct run){.call = call, .backend = *backend, .threads = call->request.threads};
     run->plan = (struct plan){
-        .folder = text_format("%s/plan%u", call->scratch, runs_made++),
-        .base_dir = call->config.base_dir,
+        .paths = call->request.paths,
         .call_id = facts_value(call, FACT_CALL_ID),
         .ask = ask_compiler,
         .driver_state = run,
     };
-    (void)file_make_folders(run->plan.folder, 0700);
+    run->plan.paths.roots[ROOT_PLAN] = text_format("%s/plan%u", call->scratch, runs_made++);
+    (void)file_make_folders(plan_folder(&run->plan), 0700);
     return run;
 }
 

@@ -6,6 +6,7 @@
 #ifndef CUDACC_PLAN_STEP_H
 #define CUDACC_PLAN_STEP_H
 
+#include "plan/path_map.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -92,11 +93,10 @@ struct step {
 /* Steps in the order that the compiler would run them and print their diagnostics. */
 struct plan {
     /* Set by the driver before planning. */
-    const char *folder;   /* private and empty. Its name is left out of keys */
-    const char *base_dir; /* paths under it are made relative (plan_relocate); or NULL */
-    const char *call_id;  /* differs between calls whose objects may be linked together */
-    bool shortcuts;       /* steps may be rearranged in ways that a builtin later checks */
-    bool late_binding;    /* the host side may be compiled before the fatbin exists */
+    struct path_map paths; /* its ROOT_PLAN is private and empty */
+    const char *call_id;   /* differs between calls whose objects may be linked together */
+    bool shortcuts;        /* steps may be rearranged in ways that a builtin later checks */
+    bool late_binding;     /* the host side may be compiled before the fatbin exists */
     /* Runs the compiler to ask for its plan, noting what it reads for the whole-call key. */
     struct process_exit (*ask)(const struct plan *plan, const struct strvec *argv,
                                const struct strvec *env, struct buffer *out, struct buffer *err);
@@ -118,6 +118,9 @@ bool step_has_argument(const struct step *step, const char *const *patterns);
 /* The result is valid until the next output is added. */
 struct step_output *step_add_output(struct step *step, const char *path, const char *destination);
 
+/* An empty plan for people to read: it asks no compiler, and writes its files in place. */
+struct plan plan_preview(void);
+const char *plan_folder(const struct plan *plan);
 /* A zeroed step at `index` (plan->count appends). Pointers to steps are valid until the next. */
 struct step *plan_insert(struct plan *plan, size_t index, enum step_kind kind);
 /* The index of the last step before `before` that writes `path`, or plan->count. */
@@ -125,7 +128,5 @@ size_t plan_producer(const struct plan *plan, size_t before, const char *path);
 /* Declares an output that reaches `destination` atomically once the plan has succeeded, and returns
  * the private path that the tool must write instead. It has the same base name. */
 const char *plan_stage_output(const struct plan *plan, struct step *step, const char *destination);
-/* An absolute `path` under `base_dir` as seen from the working folder; any other path as it is. */
-const char *plan_relocate(const char *base_dir, const char *path);
 
 #endif

@@ -19,7 +19,7 @@ enum option_form {
 /* What an option means to the cache. With none of these it is simply part of the key. */
 enum option_trait {
     OPTION_UNKEYED = 1 << 0,    /* cannot change what is in any output */
-    OPTION_PATH = 1 << 1,       /* its values are paths, which base_dir makes relative */
+    OPTION_PATH = 1 << 1,       /* its values are paths, which the path map may relocate */
     OPTION_QUERY = 1 << 2,      /* nothing is compiled to a file: the compiler replaces us */
     OPTION_UNPLANNED = 1 << 3,  /* measures or depends on the compiler's own run of the steps */
     OPTION_STEPS_ONLY = 1 << 4, /* steps are cached, but not the whole call */

@@ -2,6 +2,7 @@
 #ifndef CUDACC_TOOLCHAINS_REQUEST_H
 #define CUDACC_TOOLCHAINS_REQUEST_H
 
+#include "plan/path_map.h"
 #include "support/text.h"
 #include "toolchains/options.h"
 
@@ -16,7 +17,8 @@ enum request_route {
 
 struct request {
     const struct toolchain *dialect;
-    struct strvec args;             /* as typed, without the program */
+    struct strvec args; /* as typed, without the program */
+    struct path_map paths;
     struct argument_list arguments; /* with options files and the compiler's variables expanded */
 
     enum request_route route;
@@ -27,9 +29,9 @@ struct request {
     /* Every file that the call writes, dependency files too. A whole-call hit writes these and
      * nothing else; a result is stored only when the plan's destinations are just these. */
     struct strvec outputs;
-    /* All of the call that can change what is in them, with paths under base_dir relative. */
+    /* All of the call that can change what is in them, with paths relocated. */
     struct strvec key_words;
-    /* The dependency files among `outputs`, and the absolute paths that base_dir made relative.
+    /* The dependency files among `outputs`, and the absolute paths that were relocated.
      * The driver turns those back in the dependency files, so that they read as the compiler's. */
     struct strvec dependency_files;
     struct strvec relocated_paths;
@@ -42,6 +44,8 @@ struct request {
 /* Moves to a route that caches less; never back. */
 void request_limit_route(struct request *request, enum request_route route, const char *reason);
 /* Applies the traits of request->arguments: fills in the route, key_words and relocated_paths. */
-void request_apply_traits(struct request *request, const char *base_dir);
+void request_apply_traits(struct request *request);
+/* As path_map_relocate, and notes the path in `relocated_paths` if it changes. */
+const char *request_relocate(struct request *request, const char *path);
 
 #endif

@@ -36,8 +36,8 @@ struct backend_query {
 
 struct toolchain {
     const char *name;
-    /* Fills in a request that has `dialect` and `args`. It starts no process. */
-    void (*parse)(struct request *request, const char *base_dir);
+    /* Fills in a request that has `dialect`, `args` and `paths`. It starts no process. */
+    void (*parse)(struct request *request);
     /* The one command that carries the request out without a plan. False when there is none. */
     bool (*plain_command)(const struct request *request, const struct backend *backend,
                           struct strvec *argv, struct strvec *env);

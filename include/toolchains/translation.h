@@ -17,7 +17,7 @@ void translation_render(const struct request *request, const struct backend *bac
 /* False unless the draft is one command. */
 bool translation_plain_command(const struct request *request, const struct backend *backend,
                                struct strvec *argv, struct strvec *env);
-/* The backend's intent, with the paths under plan->base_dir made relative. */
+/* The backend's intent, with its paths relocated by the plan's map. */
 struct intent translation_relocated_intent(const struct backend *backend, const struct plan *plan);
 /* Declares a step's output, and returns the path that its tool must write. */
 const char *translation_output(const struct plan *plan, struct step *step, const char *destination);

@@ -13,7 +13,7 @@ static void fuzz_bytes(const struct buffer *input)
     require(toolchain_for_arguments(&args) != NULL);
     for (size_t i = 0; toolchains[i] != NULL; i++) {
         struct request request = {.dialect = toolchains[i], .args = strvec_copy(&args)};
-        request.dialect->parse(&request, NULL);
+        request.dialect->parse(&request);
         require(request.route == ROUTE_WHOLE_CALL || request.route_reason != NULL);
     }
 }

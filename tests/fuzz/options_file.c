@@ -5,7 +5,8 @@
 static void parse(const char *program, const char *argument)
 {
     struct request request = {.dialect = toolchain_for_program(program), .args = STRVEC(argument)};
-    request.dialect->parse(&request, "/base");
+    request.paths.roots[ROOT_BASE] = "/base";
+    request.dialect->parse(&request);
     require(request.route == ROUTE_WHOLE_CALL || request.route_reason != NULL);
 }
 

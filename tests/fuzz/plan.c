@@ -40,14 +40,13 @@ static void fuzz_bytes(const struct buffer *input)
     if (strstr(input->data, "_dlink.reg.c\n") != NULL || text_ends(input->data, "_dlink.reg.c"))
         return;
     struct request request = {.dialect = &nvcc_toolchain, .args = STRVEC("-c", "-MD", "k.cu")};
-    struct plan plan = {.folder = "/proc/plan",
-                        .base_dir = "/base",
+    struct plan plan = {.paths.roots = {[ROOT_BASE] = "/base", [ROOT_PLAN] = "/proc/plan"},
                         .call_id = "",
                         .shortcuts = true,
                         .late_binding = true,
                         .ask = answer,
                         .driver_state = input->data};
-    nvcc_parse(&request, NULL);
+    nvcc_parse(&request);
     if (nvcc_plan(&request, &(struct backend){.path = "nvcc"}, &plan) != NULL)
         return;
     for (const struct step *step = plan.steps; step < plan.steps + plan.count; step++)

@@ -27,14 +27,14 @@ static inline struct run *fake_run(struct call *call, unsigned threads)
 {
     struct run *run = arena_alloc(sizeof *run);
     *run = (struct run){.call = call, .backend = call->backend, .threads = threads};
-    run->plan.folder = path_join(call->scratch, "plan");
-    assert_true(file_make_folders(run->plan.folder, 0700));
+    run->plan.paths.roots[ROOT_PLAN] = path_join(call->scratch, "plan");
+    assert_true(file_make_folders(plan_folder(&run->plan), 0700));
     return run;
 }
 
 static inline const char *plan_file(const struct run *run, const char *name)
 {
-    return path_join(run->plan.folder, name);
+    return path_join(plan_folder(&run->plan), name);
 }
 
 /* Adds a step named after its output, which is $0 in the script. The inputs are $1 and on. The step

@@ -120,9 +120,9 @@ static const char *call_key_of(const char *command, const char *base_dir)
 {
     struct call *call = fake_call();
     struct call_key key;
-    call->config.base_dir = base_dir;
+    call->request.paths.roots[ROOT_BASE] = base_dir;
     call->request.args = strvec_split(text_replace(command, "%", path_cwd()), " ");
-    call->request.dialect->parse(&call->request, base_dir);
+    call->request.dialect->parse(&call->request);
     assert_true(call_key_compute(call, &key));
     return hash_hex(key.digest);
 }

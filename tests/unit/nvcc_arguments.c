@@ -11,7 +11,8 @@
 static struct request parse(const char *line, const char *base_dir)
 {
     struct request request = {.dialect = &nvcc_toolchain, .args = strvec_split(line, " ")};
-    nvcc_parse(&request, base_dir);
+    request.paths.roots[ROOT_BASE] = base_dir;
+    nvcc_parse(&request);
     return request;
 }
 

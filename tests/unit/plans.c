@@ -112,14 +112,15 @@ static const char *describe_plan(const char *command, bool is_shared, char *prin
     struct request request = {.args = strvec_split(command, " ")};
     request.dialect = toolchain_named(request.args.items[0]);
     strvec_remove(&request.args, 0);
-    struct plan plan = {.folder = "scratch/plan",
-                        .base_dir = is_shared ? path_cwd() : NULL,
+    request.paths.roots[ROOT_BASE] = is_shared ? path_cwd() : NULL;
+    struct plan plan = {.paths = request.paths,
                         .call_id = "this call",
                         .shortcuts = true,
                         .late_binding = true,
                         .ask = answer,
                         .driver_state = printed};
-    request.dialect->parse(&request, plan.base_dir);
+    plan.paths.roots[ROOT_PLAN] = "scratch/plan";
+    request.dialect->parse(&request);
     const struct backend backend = {.toolchain = request.dialect, .path = "llvm/compiler"};
     const char *refusal = request.dialect->plan(&request, &backend, &plan);
     if (refusal != NULL)

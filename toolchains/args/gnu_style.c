@@ -184,23 +184,19 @@ static void choose_route(struct request *request, const struct intent *intent)
 }
 
 static void add_dependency_file(struct request *request, const struct intent *intent,
-                                const char *source, const char *base_dir)
+                                const char *source)
 {
     const char *file = intent_dependency_file(intent, source);
     strvec_push_unique(&request->outputs, file);
     strvec_push_unique(&request->dependency_files, file);
     if (intent_find(intent, "deps-target") != NULL)
         return;
-    const char *target = intent_output(intent, source);
-    const char *relocated = plan_relocate(base_dir, target);
-    if (relocated != target)
-        strvec_push(&request->relocated_paths, target);
-    strvec_push(&request->key_words, relocated);
+    strvec_push(&request->key_words, request_relocate(request, intent_output(intent, source)));
 }
 
-void gnu_complete(struct request *request, const struct intent *intent, const char *base_dir)
+void gnu_complete(struct request *request, const struct intent *intent)
 {
-    request_apply_traits(request, base_dir);
+    request_apply_traits(request);
     for (size_t i = 0; i < intent->count; i++)
         if (term_is_source(&intent->terms[i]))
             strvec_push(&request->sources, intent->terms[i].value);
@@ -208,14 +204,14 @@ void gnu_complete(struct request *request, const struct intent *intent, const ch
     for (size_t i = 0; i < request->sources.count; i++) {
         strvec_push_unique(&request->outputs, intent_output(intent, request->sources.items[i]));
         if (intent_find(intent, "deps") != NULL)
-            add_dependency_file(request, intent, request->sources.items[i], base_dir);
+            add_dependency_file(request, intent, request->sources.items[i]);
     }
     /* Without -MD it is unused, which the compiler remarks on. */
     if (intent_find(intent, "deps") == NULL && intent_find(intent, "deps-file") != NULL)
         strvec_push(&request->key_words, intent_value(intent, "deps-file"));
 }
 
-struct strvec gnu_relocated_words(const struct request *request, const char *base_dir)
+struct strvec gnu_relocated_words(const struct request *request)
 {
     struct strvec words = {0};
     for (size_t i = 0; i < request->arguments.count; i++) {
@@ -226,7 +222,7 @@ struct strvec gnu_relocated_words(const struct request *request, const char *bas
             const char *path = argument->values.items[0];
             const char **last = &words.items[words.count - 1];
             *last = text_format("%.*s%s", (int)(strlen(*last) - strlen(path)), *last,
-                                plan_relocate(base_dir, path));
+                                path_map_relocate(&request->paths, path));
         }
     }
     return words;

@@ -15,8 +15,8 @@ void gnu_read_arguments(struct request *request);
 /* States every argument; an input's language comes from -x or its suffix. */
 void gnu_describe(const struct request *request, struct intent *intent);
 /* Fills in the route, files and key of a request that has been described. */
-void gnu_complete(struct request *request, const struct intent *intent, const char *base_dir);
-/* The arguments as typed, with paths under base_dir made relative. */
-struct strvec gnu_relocated_words(const struct request *request, const char *base_dir);
+void gnu_complete(struct request *request, const struct intent *intent);
+/* The arguments as typed, with their paths relocated. */
+struct strvec gnu_relocated_words(const struct request *request);
 
 #endif

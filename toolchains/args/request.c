@@ -1,7 +1,6 @@
 #include "toolchains/request.h"
 
 #include "plan/reasons.h"
-#include "plan/step.h"
 #include "support/arena.h"
 
 #include <string.h>
@@ -33,20 +32,23 @@ static bool is_literal(const struct argument *argument)
     return true;
 }
 
-static void key_paths(struct request *request, const struct argument *argument,
-                      const char *base_dir)
+const char *request_relocate(struct request *request, const char *path)
+{
+    const char *relocated = path_map_relocate(&request->paths, path);
+    if (relocated != path)
+        strvec_push(&request->relocated_paths, path);
+    return relocated;
+}
+
+static void key_paths(struct request *request, const struct argument *argument)
 {
     for (size_t i = 0; i < argument->values.count; i++) {
-        const char *path = argument->values.items[i];
-        const char *relocated = plan_relocate(base_dir, path);
-        if (relocated != path)
-            strvec_push(&request->relocated_paths, path);
         strvec_push(&request->key_words, argument->is_input ? "" : argument->option->long_name);
-        strvec_push(&request->key_words, relocated);
+        strvec_push(&request->key_words, request_relocate(request, argument->values.items[i]));
     }
 }
 
-void request_apply_traits(struct request *request, const char *base_dir)
+void request_apply_traits(struct request *request)
 {
     for (size_t i = 0; i < request->arguments.count; i++) {
         const struct argument *argument = &request->arguments.items[i];
@@ -56,9 +58,9 @@ void request_apply_traits(struct request *request, const char *base_dir)
                 request_limit_route(request, trait_routes[j].route, trait_routes[j].reason);
         if ((traits & OPTION_UNKEYED) != 0)
             continue;
-        if (base_dir != NULL && (argument->is_input || (traits & OPTION_PATH) != 0) &&
-            is_literal(argument))
-            key_paths(request, argument, base_dir);
+        if (path_map_shares_checkouts(&request->paths) &&
+            (argument->is_input || (traits & OPTION_PATH) != 0) && is_literal(argument))
+            key_paths(request, argument);
         else
             strvec_extend(&request->key_words, &argument->words);
     }

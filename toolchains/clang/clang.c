@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static void parse(struct request *request, const char *base_dir)
+static void parse(struct request *request)
 {
     struct intent intent = {0};
     gnu_read_arguments(request);
@@ -20,7 +20,7 @@ static void parse(struct request *request, const char *base_dir)
         (intent_is(&intent, "side", "device") ||
          arguments_last(&request->arguments, "-emit-llvm") != NULL))
         request_limit_route(request, ROUTE_STEPS, REASON_STEPS_ONLY);
-    gnu_complete(request, &intent, base_dir);
+    gnu_complete(request, &intent);
 }
 
 static bool plain_command(const struct request *request, const struct backend *backend,

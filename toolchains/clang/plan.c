@@ -71,9 +71,9 @@ static const char *stable_name(const struct plan *plan, const struct renaming *n
         strspn(stem + length - RANDOM_PART_LENGTH + 1, "0123456789abcdef") ==
             RANDOM_PART_LENGTH - 1)
         stem = text_slice(stem, length - RANDOM_PART_LENGTH);
-    const char *name = text_format("%s/%s%s", plan->folder, stem, suffix);
+    const char *name = text_format("%s/%s%s", plan_folder(plan), stem, suffix);
     for (unsigned i = 2; strvec_contains(&names->stable, name); i++)
-        name = text_format("%s/%s.%u%s", plan->folder, stem, i, suffix);
+        name = text_format("%s/%s.%u%s", plan_folder(plan), stem, i, suffix);
     return name;
 }
 
@@ -100,7 +100,7 @@ static const char *link_file(const struct plan *plan, struct step *step, struct 
 static void link_temporary_files(const struct plan *plan, struct step *step, struct renaming *names)
 {
     /* The driver gives tools a TMPDIR beside the plan's folder. */
-    const char *prefix = text_format("%s/", path_folder(plan->folder));
+    const char *prefix = text_format("%s/", path_folder(plan_folder(plan)));
     for (size_t i = 1; i < step->argv.count; i++) {
         const char *rest = step->argv.items[i];
         struct buffer word = {0};
@@ -137,7 +137,7 @@ static void stage_final_output(const struct plan *plan, struct step *step)
 static const char *plan_own_dialect(const struct request *request, const struct backend *backend,
                                     struct plan *plan)
 {
-    struct strvec argv = gnu_relocated_words(request, plan->base_dir);
+    struct strvec argv = gnu_relocated_words(request);
     strvec_insert(&argv, 0, backend->path);
     clang_add_workarounds(request, backend, &argv);
     struct clang_commands commands = {0};
@@ -201,7 +201,7 @@ const char *clang_plan(const struct request *request, const struct backend *back
         }
         for (size_t i = 0; i < step->output_count; i++)
             if (step->outputs[i].alias == NULL &&
-                path_is_within(step->outputs[i].path, plan->folder))
+                path_is_within(step->outputs[i].path, plan_folder(plan)))
                 step->outputs[i].alias = path_base(step->outputs[i].path);
     }
     return NULL;

@@ -81,7 +81,7 @@ static void redirect(const struct plan *plan, struct step *step, struct merge *m
     struct strvec *argv = &step->argv;
     merge->targets = (struct strvec){0};
     for (size_t at = 0; (at = strvec_find(argv, "-MT")) + 1 < argv->count;) {
-        strvec_push(&merge->targets, plan_relocate(plan->base_dir, argv->items[at + 1]));
+        strvec_push(&merge->targets, path_map_relocate(&plan->paths, argv->items[at + 1]));
         strvec_remove(argv, at);
         strvec_remove(argv, at);
     }
@@ -89,7 +89,7 @@ static void redirect(const struct plan *plan, struct step *step, struct merge *m
     if (merge->phony)
         strvec_remove(argv, strvec_find(argv, "-MP"));
 
-    const char *stem = text_format("%s/%s.%s", plan->folder, path_base(step->source),
+    const char *stem = text_format("%s/%s.%s", plan_folder(plan), path_base(step->source),
                                    step->arch == NULL ? "host" : step->arch);
     const char *part = text_format("%s.d", stem);
     for (unsigned i = 2; plan_producer(plan, plan->count, part) < plan->count; i++)
@@ -126,7 +126,7 @@ void clang_merge_dependencies(struct plan *plan)
     size_t count = plan->count;
     for (size_t first = 0; first < count; first++) {
         const char *destination = dependency_file(&plan->steps[first]);
-        if (destination == NULL || path_is_within(destination, plan->folder))
+        if (destination == NULL || path_is_within(destination, plan_folder(plan)))
             continue;
         struct merge *merge = arena_alloc(sizeof *merge);
         *merge = (struct merge){.source = plan->steps[first].source, .destination = destination};

@@ -75,7 +75,7 @@ void clang_plan_probe(const struct plan *plan, struct step *step, unsigned versi
     const char *output = clang_word_after(&step->argv, "-o");
     if (!is_tested || !plan->shortcuts || step->kind != STEP_DEVICE_COMPILE ||
         !step->reads_source || step->uncached || step->inputs.count > 0 || output == NULL ||
-        !path_is_within(output, plan->folder) || !strvec_contains(&step->argv, "-S") ||
+        !path_is_within(output, plan_folder(plan)) || !strvec_contains(&step->argv, "-S") ||
         step_has_argument(step, untested_options))
         return;
     step->probed_output = output;

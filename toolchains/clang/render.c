@@ -249,7 +249,7 @@ static void render_sources(struct clang_build *build, bool are_joined)
             continue;
         /* A comma would end the name in fatbinary's arguments. */
         const char *stem =
-            path_join(build->plan->folder, text_replace(path_base(term->value), ",", "_"));
+            path_join(plan_folder(build->plan), text_replace(path_base(term->value), ",", "_"));
         struct unit unit = {.source = term->value, .stem = stem};
         for (unsigned number = 2; !strset_add(&stems, unit.stem); number++)
             unit.stem = text_format("%s.%u", stem, number);

@@ -12,7 +12,7 @@ static const char *const runtime_flags[] = {"-fopenmp",   "-fsanitize=",     "--
 
 static const char *temporary(const struct clang_build *build, const char *name)
 {
-    return path_join(build->plan->folder, name);
+    return path_join(plan_folder(build->plan), name);
 }
 
 static void depend_on_objects(const struct clang_build *build, struct step *step)

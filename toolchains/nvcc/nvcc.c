@@ -19,11 +19,12 @@ static bool plain_command(const struct request *request, const struct backend *b
 }
 
 /* The request that the command of a translation makes of nvcc. */
-static struct request own_request(const struct step *command, const char *base_dir)
+static struct request own_request(const struct request *request, const struct step *command)
 {
-    struct request own = {.dialect = &nvcc_toolchain, .args = strvec_copy(&command->argv)};
+    struct request own = {
+        .dialect = &nvcc_toolchain, .paths = request->paths, .args = strvec_copy(&command->argv)};
     strvec_remove(&own.args, 0);
-    nvcc_parse(&own, base_dir);
+    nvcc_parse(&own);
     return own;
 }
 
@@ -36,7 +37,7 @@ static const char *plan_request(const struct request *request, const struct back
     if (plan->count == 0 || plan->steps[0].builtin != NULL)
         return NULL;
 
-    struct request own = own_request(&plan->steps[0], plan->base_dir);
+    struct request own = own_request(request, &plan->steps[0]);
     if (own.route > ROUTE_STEPS)
         return own.route_reason;
     plan->count = 0;
@@ -50,7 +51,7 @@ static int report_failure(const struct request *request, const struct backend *b
         return nvcc_report_failure(request, backend, step, exit, err);
     struct plan preview = {0};
     nvcc_render(backend, &preview);
-    struct request own = own_request(&preview.steps[0], NULL);
+    struct request own = own_request(request, &preview.steps[0]);
     return nvcc_report_failure(&own, backend, step, exit, err);
 }
 

@@ -14,7 +14,7 @@ extern const struct rendering_table nvcc_renderings;
 
 /* Fills request->arguments from request->args, options files and the NVCC_* variables. */
 void nvcc_read_arguments(struct request *request);
-void nvcc_parse(struct request *request, const char *base_dir);
+void nvcc_parse(struct request *request);
 /* What a dependency file for this source names as its target. */
 const char *nvcc_dependency_target(const struct request *request, const char *source);
 

@@ -98,8 +98,7 @@ static void find_sources(struct request *request)
         request_limit_route(request, ROUTE_EXEC, REASON_QUERY);
 }
 
-static void find_dependency_files(struct request *request, const struct phase *phase,
-                                  const char *base_dir)
+static void find_dependency_files(struct request *request, const struct phase *phase)
 {
     const bool alone = lists_dependencies_only(phase);
     if (!alone && !has(request, "--generate-dependencies-with-compile") &&
@@ -113,13 +112,9 @@ static void find_dependency_files(struct request *request, const struct phase *p
                          : path_with_suffix(output_or(request, path_base(source)), ".d");
         if (file != NULL)
             strvec_push_unique(&request->dependency_files, file);
-
-        const char *target = nvcc_dependency_target(request, source);
-        const char *relocated = plan_relocate(base_dir, target);
-        if (relocated != target)
-            strvec_push(&request->relocated_paths, target);
         strvec_push(&request->key_words, file == NULL ? "dependencies to stdout" : "dependencies");
-        strvec_push(&request->key_words, relocated);
+        strvec_push(&request->key_words,
+                    request_relocate(request, nvcc_dependency_target(request, source)));
     }
     strvec_extend(&request->outputs, &request->dependency_files);
 }
@@ -163,19 +158,21 @@ static void find_threads(struct request *request)
     request->threads = (unsigned)(threads > 0 ? threads : sysconf(_SC_NPROCESSORS_ONLN));
 }
 
-void nvcc_parse(struct request *request, const char *base_dir)
+void nvcc_parse(struct request *request)
 {
     nvcc_read_arguments(request);
     const struct phase *phase = find_phase(request);
+    const struct path_map paths = request->paths;
     /* Paths on stdout could not be made absolute again. */
     if (lists_dependencies_only(phase) && !has(request, "--output-file") &&
         !has(request, "--dependency-output"))
-        base_dir = NULL;
-    request_apply_traits(request, base_dir);
+        request->paths = (struct path_map){0};
+    request_apply_traits(request);
     find_sources(request);
     key_unkeyed_options(request);
     find_outputs(request, phase);
-    find_dependency_files(request, phase, base_dir);
+    find_dependency_files(request, phase);
+    request->paths = paths;
     find_threads(request);
     if (phase->links)
         request_limit_route(request, ROUTE_STEPS, REASON_LINK);

@@ -90,17 +90,17 @@ static struct strset set_of(const struct strvec *items)
     return set;
 }
 
-static void relocate(const struct strset *paths, const char *base_dir, struct step *step)
+static void relocate(const struct strset *paths, const struct path_map *map, struct step *step)
 {
     for (size_t i = 1; i < step->argv.count; i++) {
         const char **word = &step->argv.items[i];
         /* The source's real path, whose hash is in the module id. */
         if (text_equal(word[-1], "--orig_src_path_name"))
-            *word = plan_relocate(base_dir, *word);
+            *word = path_map_relocate(map, *word);
         for (const char *const *prefix = path_prefixes; *prefix != NULL; prefix++) {
             const char *path = text_after(*word, *prefix);
             if (path != NULL && !text_equal(word[-1], "-D") && strset_contains(paths, path))
-                *word = text_format("%s%s", *prefix, plan_relocate(base_dir, path));
+                *word = text_format("%s%s", *prefix, path_map_relocate(map, path));
         }
     }
 }
@@ -133,15 +133,15 @@ static void finish_steps(const struct request *request, struct plan *plan)
         strvec_sort(&step->inputs);
         if (step->kind == STEP_INTERNAL)
             nvcc_plan_dependencies(request, plan, i);
-        if (plan->base_dir != NULL && step->kind != STEP_LINK)
-            relocate(&relocated, plan->base_dir, step);
+        if (step->kind != STEP_LINK)
+            relocate(&relocated, &plan->paths, step);
         if (step->kind == STEP_DEVICE_ASSEMBLE)
             step->shows_call_id = names_destination;
         /* Debug information names the generated source. */
         if (step->kind == STEP_HOST_COMPILE && step->inputs.count > 0 &&
             step_has_argument(step, toolchain_debug_flags) &&
             !text_matches_any(step->tool, hosts_without_prefix_map))
-            strvec_push(&step->argv, text_format("-fdebug-prefix-map=%s=/tmp", plan->folder));
+            strvec_push(&step->argv, text_format("-fdebug-prefix-map=%s=/tmp", plan_folder(plan)));
     }
 }
 

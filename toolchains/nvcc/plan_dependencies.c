@@ -70,7 +70,7 @@ static enum step_verdict write_rule(const struct step *step, struct buffer *out)
 static const char *as_relocated(const struct request *request, const struct plan *plan,
                                 const char *path)
 {
-    return strvec_contains(&request->relocated_paths, path) ? plan_relocate(plan->base_dir, path)
+    return strvec_contains(&request->relocated_paths, path) ? path_map_relocate(&plan->paths, path)
                                                             : path;
 }
 

@@ -40,7 +40,7 @@ static unsigned choose_seed(const struct plan *plan, const struct step *step, co
     for (const struct step *pass = plan->steps; pass < plan->steps + plan->count; pass++)
         if (pass->kind == STEP_PREPROCESS && text_equal(pass->source, step->source))
             buffer_append_text(&call_id,
-                               text_replace(strvec_join(&pass->argv, "\n"), plan->folder, ""));
+                               text_replace(strvec_join(&pass->argv, "\n"), plan_folder(plan), ""));
     return (unsigned)(hash_number(hash_buffer(&call_id)) >> 33) | OBSERVER_LEAST_FIXED_PID;
 }
 

@@ -132,7 +132,7 @@ static void rename_temporaries(const struct request *request, struct plan *plan)
         }
     }
     for (size_t i = 0; renaming.prefix != NULL && i < plan->count; i++)
-        rename_step(&renaming, plan->folder, &plan->steps[i]);
+        rename_step(&renaming, plan_folder(plan), &plan->steps[i]);
 }
 
 /* In the last word that names it. */
@@ -180,7 +180,7 @@ bool nvcc_plan_name_files(const struct request *request, struct plan *plan)
     for (size_t i = 0; i < plan->count; i++) {
         for (size_t j = 0; j < plan->steps[i].output_count; j++) {
             struct step_output *output = &plan->steps[i].outputs[j];
-            if (path_is_within(output->path, plan->folder))
+            if (path_is_within(output->path, plan_folder(plan)))
                 continue;
             /* Kept files name one another, so they are written in place. */
             if (keeps)

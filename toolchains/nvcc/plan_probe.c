@@ -72,7 +72,7 @@ void nvcc_plan_probes(struct plan *plan, unsigned version)
     for (struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
         const char *output = nvcc_step_value(step, "-o");
         if (step->kind != STEP_DEVICE_COMPILE || step->inputs.count == 0 || output == NULL ||
-            !path_is_within(output, plan->folder) || !is_tested(step, version))
+            !path_is_within(output, plan_folder(plan)) || !is_tested(step, version))
             continue;
         step->probed_output = output;
         step->flatten_input = nvcc_flatten_lines;

@@ -43,7 +43,7 @@ static bool depends_on_this_gpu(const struct request *request, const struct inte
            intent_find(intent, "target") == NULL;
 }
 
-static void parse(struct request *request, const char *base_dir)
+static void parse(struct request *request)
 {
     /* To nvc++ an @file is for the linker. */
     gnu_read_words(&nvhpc_options, &request->args, &request->arguments);
@@ -53,7 +53,7 @@ static void parse(struct request *request, const char *base_dir)
         request_limit_route(request, ROUTE_STEPS, REASON_NATIVE);
     if (has_gpu_word(request, "keep"))
         request_limit_route(request, ROUTE_PLAIN, REASON_UNPLANNED_OPTION);
-    gnu_complete(request, &intent, base_dir);
+    gnu_complete(request, &intent);
 }
 
 struct strvec nvhpc_environment(const struct backend *backend)
@@ -77,15 +77,15 @@ static bool plain_command(const struct request *request, const struct backend *b
     return true;
 }
 
-static struct strvec words_without_outputs(const struct request *request, const char *base_dir)
+static struct strvec words_without_outputs(const struct request *request)
 {
-    struct request rest = {0};
+    struct request rest = {.paths = request->paths};
     for (size_t i = 0; i < request->arguments.count; i++) {
         const struct argument *argument = &request->arguments.items[i];
         if (argument->option == NULL || (argument->option->traits & OPTION_UNKEYED) == 0)
             *arguments_add(&rest.arguments) = *argument;
     }
-    return gnu_relocated_words(&rest, base_dir);
+    return gnu_relocated_words(&rest);
 }
 
 static const char *plan_request(const struct request *request, const struct backend *backend,
@@ -102,10 +102,10 @@ static const char *plan_request(const struct request *request, const struct back
 
     struct step *step = plan_insert(plan, plan->count, STEP_WHOLE);
     step->tool = "nvc++";
-    step->source = plan_relocate(plan->base_dir, request->sources.items[0]);
+    step->source = path_map_relocate(&plan->paths, request->sources.items[0]);
     step->reads_source = true;
     step->env = nvhpc_environment(backend);
-    step->argv = words_without_outputs(request, plan->base_dir);
+    step->argv = words_without_outputs(request);
     strvec_insert(&step->argv, 0, backend->path);
 
     const char *object = request->outputs.items[0];
@@ -115,7 +115,7 @@ static const char *plan_request(const struct request *request, const struct back
         strvec_push(&outputs, plan_stage_output(plan, step, request->dependency_files.items[0]));
         if (arguments_last(&request->arguments, "-MT") == NULL) {
             strvec_push(&outputs, "-MT");
-            strvec_push(&outputs, plan_relocate(plan->base_dir, object));
+            strvec_push(&outputs, path_map_relocate(&plan->paths, object));
         }
     }
     strvec_extend(&step->argv, &outputs);

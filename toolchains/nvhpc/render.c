@@ -96,7 +96,7 @@ static void add_outputs(const struct intent *intent, const struct plan *plan, st
         const char *file = intent_value(intent, "deps-file");
         if (target == NULL)
             target = lists ? path_with_suffix(path_base(step->source), ".o")
-                           : plan_relocate(plan->base_dir, output);
+                           : path_map_relocate(&plan->paths, output);
         if (file == NULL)
             file = lists ? intent_value(intent, "output")
                          : intent_dependency_file(intent, step->source);

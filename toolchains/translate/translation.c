@@ -190,7 +190,7 @@ void translation_render(const struct request *request, const struct backend *bac
 bool translation_plain_command(const struct request *request, const struct backend *backend,
                                struct strvec *argv, struct strvec *env)
 {
-    struct plan preview = {.folder = ".", .call_id = ""};
+    struct plan preview = plan_preview();
     translation_render(request, backend, &preview);
     if (preview.count != 1 || preview.steps[0].builtin != NULL ||
         (preview.preamble.size > 0 && request->route == ROUTE_EXEC))
@@ -211,7 +211,7 @@ struct intent translation_relocated_intent(const struct backend *backend, const 
         struct term *term = &intent.terms[i];
         *term = backend->intent->terms[i];
         if (term_is_source(term) || strvec_contains(&paths, term->name))
-            term->value = plan_relocate(plan->base_dir, term->value);
+            term->value = path_map_relocate(&plan->paths, term->value);
     }
     return intent;
 }
