@@ -7,16 +7,6 @@
 
 #include <string.h>
 
-const char *backend_search_advice(void)
-{
-    return "Looked for nvcc, clang++, clang++-NN and nvc++ on PATH, under CUDA_HOME, CUDA_PATH,\n"
-           "CONDA_PREFIX, VIRTUAL_ENV and NVHPC_ROOT, and in /usr/local/cuda*, /opt/cuda, /usr,\n"
-           "/usr/lib/llvm-*, /opt/nvidia/hpc_sdk and ~/.local. Install a CUDA toolkit (NVIDIA's, "
-           "Debian's\n"
-           "nvidia-cuda-toolkit, conda's cuda-nvcc or pip's nvidia-cuda-nvcc), or name yours with\n"
-           "CUDACC_CUDA_PATH or CUDACC_BACKEND. `cudacc doctor` shows what is found.";
-}
-
 static void list_add(struct backend_list *list, struct backend backend)
 {
     LIST_APPEND(list, backend);
@@ -44,9 +34,9 @@ static const char *find_program(const char *name)
 static const struct toolchain *kind_of_program(const char *path, const struct backend_query *query)
 {
     const struct toolchain *kind = toolchain_for_program(path);
-    struct backend unknown = {.path = path, .cache_dir = query->cache_dir};
     for (size_t i = 0; kind == NULL && toolchains[i] != NULL; i++)
-        if (toolchains[i]->version(&unknown) != NULL)
+        if (backend_version(
+                &(struct backend){toolchains[i], path, .cache_dir = query->cache_dir}) != NULL)
             kind = toolchains[i];
     return kind;
 }
@@ -133,7 +123,7 @@ static const char *called_program(const struct request *request, const struct ba
         return NULL;
     if (query->is_launcher)
         return find_program(query->compiler);
-    bool toolkit_decides = request->dialect == &nvcc_toolchain && query->cuda_path != NULL;
+    bool toolkit_decides = request->dialect->is_part_of_toolkit && query->cuda_path != NULL;
     return text_equal(query->backend, "auto") && !toolkit_decides
                ? find_program(path_base(query->compiler))
                : NULL;
@@ -196,11 +186,11 @@ struct backend_list backend_alternatives(const struct request *request,
     for (size_t i = 0; i < installed.count; i++) {
         struct backend *other = &installed.items[i];
         if (text_equal(path_real(other->path), path_real(current->path)) ||
-            (other->toolchain == &nvcc_toolchain && current->toolchain == &nvcc_toolchain))
+            (other->toolchain == current->toolchain && current->toolchain->is_part_of_toolkit))
             continue;
         const char *problem = backend_prepare(request, &same_toolkit, other);
-        if (problem == NULL && other->intent != NULL && other->toolchain == &nvhpc_toolchain)
-            problem = "it has no __CUDA_ARCH__, so it may compute other answers";
+        if (problem == NULL && other->intent != NULL)
+            problem = other->toolchain->why_not_a_rescue;
         if (problem == NULL)
             list_add(&ready, *other);
         else if (refusals != NULL)
@@ -209,10 +199,14 @@ struct backend_list backend_alternatives(const struct request *request,
     return ready;
 }
 
-const char *backend_title(const struct backend *backend, const struct backend_query *query)
+bool backend_plain_command(const struct request *request, const struct backend *backend,
+                           struct strvec *argv, struct strvec *env)
 {
-    struct backend asked = {.path = backend->path, .cache_dir = query->cache_dir};
-    const char *version = backend->toolchain->version(&asked);
-    return version == NULL ? backend->toolchain->name
-                           : text_format("%s %s", backend->toolchain->name, version);
+    if (backend->intent != NULL)
+        return translation_plain_command(request, backend, argv, env);
+    strvec_push(argv, backend->path);
+    strvec_extend(argv, &request->args);
+    if (backend->toolchain->adjust_command != NULL)
+        backend->toolchain->adjust_command(request, backend, argv, env);
+    return true;
 }

@@ -1,7 +1,6 @@
 #include "toolchains/checkup.h"
 
 #include "support/arena.h"
-#include "toolchains/clang.h"
 
 #include <string.h>
 
@@ -51,11 +50,4 @@ const char *checkup_advice(const char *output)
         if (strstr(output, remedies[i].sign) != NULL)
             return remedies[i].advice;
     return "reinstall this compiler, or choose another with CUDACC_BACKEND";
-}
-
-const char *checkup_limit(const struct backend *backend)
-{
-    if (backend->toolchain == &clang_toolchain && clang_major_version(backend) < 18)
-        return "too old for Thrust, CUB and cooperative groups; clang 18 and later take them";
-    return backend->toolchain->caveat;
 }

@@ -28,14 +28,14 @@ static void put_block(struct buffer *report, const char *text)
 static void put_failure(struct buffer *report, const struct incident *incident)
 {
     const struct fault *fault = &incident->fault;
-    buffer_format(report, "# %s %s: %s %s\n\n", incident->dialect->compiler,
+    buffer_format(report, "# %s %s: %s %s\n\n", incident->toolchain->name,
                   incident->version == NULL ? "(unknown version)" : incident->version,
                   step_title(&incident->step), fault_verb(fault));
     put_block(report, fault->summary);
     buffer_format(report,
                   "**The attached bundle contains source code**, headers included. Check that it "
                   "may be shared before sending it to %s.\n\n",
-                  reproducer_tracker(incident->dialect, fault->step));
+                  reproducer_tracker(incident->toolchain, fault->step));
     if (fault->kind == FAULT_SOURCE)
         buffer_append_text(report, "This message usually means a mistake in the source or its "
                                    "flags, so nothing was retried.\n\n");

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-struct strvec draft_respell(const struct sorted_argument *argument, const struct strvec *values)
+struct strvec draft_respell(const struct argument *argument, const struct strvec *values)
 {
     struct strvec words = strvec_copy(&argument->words);
     const char *last = words.items[words.count - 1];
@@ -20,21 +20,20 @@ struct strvec draft_respell(const struct sorted_argument *argument, const struct
     }
     words = (struct strvec){0};
     for (size_t i = 0; i < values->count; i++) {
-        strvec_push(&words, argument->name);
+        strvec_push(&words, argument->option->long_name);
         strvec_push(&words, values->items[i]);
     }
     return words;
 }
 
-static void sort_arguments(struct command_line *line)
+static void copy_arguments(struct command_line *line)
 {
-    const struct reproducer_dialect *dialect = reproducer_for(line->request.dialect->name);
     line->count = line->request.arguments.count;
     line->arguments = arena_alloc((line->count + 1) * sizeof *line->arguments);
     for (size_t i = 0; i < line->count; i++) {
-        struct sorted_argument *argument = &line->arguments[i];
-        *argument = reproducer_sort(dialect, &line->request.arguments.items[i]);
-        if (argument->role == ROLE_INSTALLATION && argument->values.count == 1 &&
+        struct argument *argument = &line->arguments[i];
+        *argument = line->request.arguments.items[i];
+        if (argument_role(argument) == ROLE_INSTALLATION && argument->values.count == 1 &&
             file_exists(argument->values.items[0])) {
             const struct strvec absolute = STRVEC(path_join(path_cwd(), argument->values.items[0]));
             argument->words = draft_respell(argument, &absolute);
@@ -75,9 +74,9 @@ void draft_read_command_lines(struct incident *incident, const struct run *run)
     struct draft *draft = &incident->draft;
     struct command_line *line = &draft->translated;
     draft->given.request = *request;
-    sort_arguments(&draft->given);
+    copy_arguments(&draft->given);
 
-    if (!toolchain->plain_command(request, &run->backend, &line->argv, &line->env)) {
+    if (!backend_plain_command(request, &run->backend, &line->argv, &line->env)) {
         draft->translation = plan_preview();
         translation_render(request, &run->backend, &draft->translation);
         const struct step *compile =
@@ -90,5 +89,5 @@ void draft_read_command_lines(struct incident *incident, const struct run *run)
     line->request = (struct request){.dialect = toolchain, .args = strvec_copy(&line->argv)};
     strvec_remove(&line->request.args, 0);
     toolchain->parse(&line->request);
-    sort_arguments(line);
+    copy_arguments(line);
 }

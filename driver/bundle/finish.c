@@ -39,7 +39,7 @@ static const char *bundle_name(const struct incident *incident)
     wire_put_text(&key, incident->fault.signature);
     wire_put_bytes(&key, incident->draft.fingerprint.data, incident->draft.fingerprint.size);
     for (size_t i = 0; i < line->count; i++) {
-        const enum argument_role role = line->arguments[i].role;
+        const enum argument_role role = argument_role(&line->arguments[i]);
         if (role == ROLE_KEPT || role == ROLE_TARGET || role == ROLE_PREPROCESSOR ||
             role == ROLE_INSTALLATION)
             wire_put_texts(&key, &line->arguments[i].words);

@@ -17,8 +17,9 @@ static void gather_step(struct incident *incident, const struct run *run)
     struct draft *draft = &incident->draft;
     const struct step *step = &incident->step;
     const char *folder = plan_folder(&run->plan);
-    bool self_contained =
-        (incident->dialect->self_contained_steps & 1U << step->kind) != 0 && step->inputs.count > 0;
+    bool self_contained = (step->kind == STEP_FRONT_END || step->kind == STEP_DEVICE_ASSEMBLE ||
+                           text_equal(step->tool, "cicc")) &&
+                          step->inputs.count > 0;
     for (size_t i = 0; i < step->inputs.count; i++) {
         const char *input = step->inputs.items[i];
         const char *inner = text_after(input, text_format("%s/", folder));
@@ -52,8 +53,8 @@ static struct strvec flags_for(const struct command_line *line,
     struct strvec flags = {0};
     bool has_target = form->target.count > 0;
     for (size_t i = 0; i < line->count; i++) {
-        const struct sorted_argument *argument = &line->arguments[i];
-        const enum argument_role role = argument->role;
+        const struct argument *argument = &line->arguments[i];
+        const enum argument_role role = argument_role(argument);
         if (preprocessing && form->unwanted != NULL &&
             text_starts(argument->words.items[0], form->unwanted))
             continue;
@@ -62,8 +63,8 @@ static struct strvec flags_for(const struct command_line *line,
         if (role == ROLE_KEPT || role == ROLE_INSTALLATION || (preprocessing && for_preprocessor) ||
             (role == ROLE_TARGET && !has_target))
             strvec_extend(&flags, &argument->words);
-        if (argument->implied_flag != NULL)
-            strvec_push(&flags, argument->implied_flag);
+        if (role == ROLE_PHASE && argument->option->implied_flag != NULL)
+            strvec_push(&flags, argument->option->implied_flag);
         has_target |= role == ROLE_TARGET;
     }
     strvec_extend(&flags, &form->target);
@@ -135,7 +136,7 @@ static void gather_preprocessed(struct incident *incident, const struct run *run
          side++) {
         struct preprocessed_form form = {0};
         struct buffer text = {0};
-        if (!incident->dialect->preprocessed_form(&failed, (enum source_side)side, &form))
+        if (!incident->toolchain->preprocessed_form(&failed, (enum source_side)side, &form))
             continue;
         if (!preprocess(incident, failed.source, &form, &text)) {
             strvec_push(&draft->notes,

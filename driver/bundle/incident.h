@@ -26,7 +26,7 @@ struct command_line {
     struct strvec argv;
     struct strvec env;
     struct request request;
-    struct sorted_argument *arguments;
+    struct argument *arguments; /* the request's, with installations' paths made absolute */
     size_t count;
 };
 
@@ -53,7 +53,7 @@ struct draft {
 
 struct incident {
     const struct call *call;
-    const struct reproducer_dialect *dialect;
+    const struct toolchain *toolchain;
     const char *compiler; /* its absolute path */
     const char *version_text;
     const char *version; /* or NULL */
@@ -78,7 +78,7 @@ bool draft_make_folder_for(struct draft *draft, const char *name);
 void draft_write(struct draft *draft, const char *name, const char *bytes, size_t size);
 void draft_copy(struct draft *draft, const char *source, const char *name);
 /* The words of an argument whose values are replaced. */
-struct strvec draft_respell(const struct sorted_argument *argument, const struct strvec *values);
+struct strvec draft_respell(const struct argument *argument, const struct strvec *values);
 /* Adds a command, which is the compiler's when `program` is NULL. */
 void recipe_add(struct replay_recipe *recipe, const char *program, const struct strvec *args);
 /* The route that reproduce.sh takes unless it is told otherwise: one of BUNDLE_FROM_*. */

@@ -124,7 +124,7 @@ struct buffer metadata_for(const struct incident *incident, const char *name)
     put_texts(&items, "notes", &incident->draft.notes);
 
     put_item(&items, METADATA_SECTION, "compiler");
-    put_text(&items, "name", incident->dialect->compiler);
+    put_text(&items, "name", incident->toolchain->name);
     put_text(&items, "version", incident->version);
     put_text(&items, "path", incident->compiler);
     put_item(&items, METADATA_SECTION, "call");

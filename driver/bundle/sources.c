@@ -121,10 +121,10 @@ static struct strvec mirror_folders(const struct mirror *mirror, const struct st
 }
 
 /* The argument's words within the mirror. */
-static struct strvec mirror_argument(struct mirror *mirror, const struct sorted_argument *argument)
+static struct strvec mirror_argument(struct mirror *mirror, const struct argument *argument)
 {
     struct strvec values = {0};
-    switch (argument->role) {
+    switch (argument_role(argument)) {
     case ROLE_DROPPED:
         return values;
     case ROLE_INCLUDE_FOLDER:
@@ -146,16 +146,17 @@ static struct strvec mirror_argument(struct mirror *mirror, const struct sorted_
     return draft_respell(argument, &values);
 }
 
-static void add_named_files(struct mirror *mirror, const struct sorted_argument *argument)
+static void add_named_files(struct mirror *mirror, const struct argument *argument)
 {
     const struct strvec *sources = &mirror->draft->given.request.sources;
     for (size_t i = 0; i < argument->values.count; i++) {
         const char *value = argument->values.items[i];
-        if (argument->role == ROLE_INPUT)
+        if (argument_role(argument) == ROLE_INPUT)
             (void)add_file(mirror, value, strvec_contains(sources, value));
-        if (argument->role == ROLE_FORCED_INCLUDE)
+        if (argument_role(argument) == ROLE_FORCED_INCLUDE)
             (void)add_header(mirror, ".", value);
-        for (size_t j = 0; argument->role == ROLE_LIBRARY && j < mirror->library_folders.count; j++)
+        for (size_t j = 0;
+             argument_role(argument) == ROLE_LIBRARY && j < mirror->library_folders.count; j++)
             (void)add_file(
                 mirror, text_format("%s/lib%s.a", mirror->library_folders.items[j], value), false);
     }

@@ -37,7 +37,7 @@ void call_exec_compiler(const struct call *call)
 {
     struct strvec argv = {0};
     struct strvec env = {0};
-    if (!call->backend.toolchain->plain_command(&call->request, &call->backend, &argv, &env))
+    if (!backend_plain_command(&call->request, &call->backend, &argv, &env))
         return;
     remote_disconnect();
     join_chain(call);

@@ -7,6 +7,7 @@
 #include "support/path.h"
 #include "support/url.h"
 #include "toolchains/checkup.h"
+#include "toolchains/toolchain.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -69,11 +70,12 @@ static bool check_compiler(struct checkup *checkup, struct backend *backend, boo
     const struct toolkit *toolkit =
         backend->toolkit != NULL ? backend->toolkit : toolkit_of_program(backend->path);
     const char *failure = try_compiler(checkup, backend);
-    const char *limit = checkup_limit(backend);
+    const char *limit =
+        backend->toolchain->caveat == NULL ? NULL : backend->toolchain->caveat(backend);
     json_array_append_new(
         json_object_get(checkup->report, "compilers"),
         json_pack("{ss so so so sb sb so so so}", "kind", backend->toolchain->name, "version",
-                  report_json_text(backend->toolchain->version(backend)), "path",
+                  report_json_text(backend_version(backend)), "path",
                   report_json_text(backend->path), "toolkit",
                   report_json_text(toolkit == NULL ? NULL : toolkit->root), "chosen", is_chosen,
                   "works", failure == NULL, "output", report_json_text(failure), "advice",
@@ -82,9 +84,9 @@ static bool check_compiler(struct checkup *checkup, struct backend *backend, boo
     if (checkup->is_json)
         return failure == NULL;
 
-    printf("  %s  %s  %s%s%s%s\n", verdict(failure == NULL),
-           backend_title(backend, &checkup->query), backend->path, toolkit == NULL ? "" : " with ",
-           toolkit == NULL ? "" : toolkit->root, is_chosen ? "  (chosen)" : "");
+    printf("  %s  %s  %s%s%s%s\n", verdict(failure == NULL), backend_title(backend), backend->path,
+           toolkit == NULL ? "" : " with ", toolkit == NULL ? "" : toolkit->root,
+           is_chosen ? "  (chosen)" : "");
     if (failure != NULL)
         print_failure(failure);
     if (limit != NULL)

@@ -29,7 +29,7 @@ static struct translated translate(const struct request *request, const struct b
     struct translated result = {.plan = plan_preview()};
     if (backend->intent == NULL) {
         struct step *step = plan_insert(&result.plan, 0, STEP_WHOLE);
-        (void)backend->toolchain->plain_command(request, backend, &step->argv, &step->env);
+        (void)backend_plain_command(request, backend, &step->argv, &step->env);
         return result;
     }
     translation_render(request, backend, &result.plan);

@@ -5,7 +5,7 @@
 #include "driver/config/file.h"
 #include "support/arena.h"
 #include "support/path.h"
-#include "toolchains/reproducer.h"
+#include "toolchains/toolchain.h"
 
 #include <string.h>
 
@@ -140,7 +140,9 @@ static unsigned read_faults(struct reader *reader, const config_setting_t *group
 
 static struct rule_scope read_scope(struct reader *reader, const config_setting_t *group)
 {
-    const struct strvec compilers = reproducer_compiler_names();
+    struct strvec compilers = {0};
+    for (size_t i = 0; toolchains[i] != NULL; i++)
+        strvec_push(&compilers, toolchains[i]->name);
     (void)read_choices(reader, group, "compiler", &compilers);
     struct rule_scope scope = {0};
     if (!reader->entry_is_bad)

@@ -1,7 +1,7 @@
 /* cudacc-fatbinary: what an older clang runs in place of CUDA 13's fatbinary, when clang and not
  * cudacc runs the steps. */
 #include "support/process.h"
-#include "toolchains/clang.h"
+#include "toolchains/clang/clang.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -73,7 +73,7 @@ static struct incident *open_incident(struct rescue *rescue, const struct fault 
     const char *compiler = file_find_program(run->backend.path, getenv("PATH"));
     *incident = (struct incident){
         .call = run->call,
-        .dialect = reproducer_for(fault->compiler),
+        .toolchain = run->backend.toolchain,
         .compiler = path_join(path_cwd(), compiler == NULL ? run->backend.path : compiler),
         .step = *step,
         .fault = *fault,
@@ -81,7 +81,7 @@ static struct incident *open_incident(struct rescue *rescue, const struct fault 
     if (rescue->version_text == NULL)
         rescue->version_text = reproducer_version_text(incident->compiler, &(struct strvec){0});
     incident->version_text = rescue->version_text;
-    incident->version = reproducer_version(incident->dialect, incident->version_text);
+    incident->version = incident->toolchain->read_version(incident->version_text);
     draft_gather(incident, run);
     ARENA_APPEND(rescue->incidents, rescue->incident_count, rescue->incident_capacity, incident);
     return incident;
@@ -248,11 +248,10 @@ static struct run *retry_with_compilers(struct rescue *rescue)
         struct run *run = run_start(call, backend);
         if (run == NULL)
             continue;
-        const char *title = backend_title(backend, &call->query);
+        const char *title = backend_title(backend);
         struct attempt attempt = {.title = title, .change = "another compiler"};
         struct buffer output = {0};
-        (void)backend->toolchain->plain_command(&call->request, backend, &attempt.command,
-                                                &(struct strvec){0});
+        (void)backend_plain_command(&call->request, backend, &attempt.command, &(struct strvec){0});
         attempt.exit.code = run_transcript(run, &output, &output);
         attempt.output = buffer_text(&output);
         add_attempt(incident, attempt);

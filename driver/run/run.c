@@ -59,7 +59,7 @@ struct run *run_start_plain(const struct call *call, const struct backend *backe
 {
     struct run *run = run_create(call, backend);
     struct step *step = plan_insert(&run->plan, 0, STEP_WHOLE);
-    if (!backend->toolchain->plain_command(&call->request, backend, &step->argv, &step->env))
+    if (!backend_plain_command(&call->request, backend, &step->argv, &step->env))
         return NULL;
     step->tool = backend->toolchain->name;
     step->source = call->request.sources.count == 1 ? call->request.sources.items[0] : NULL;
@@ -169,7 +169,10 @@ int run_transcript(const struct run *run, struct buffer *out, struct buffer *err
         buffer_format(err, "cudacc: cannot run %s: %s\n", step->argv.items[0], strerror(exit.code));
     if (run->plain_reason != NULL || exit.how == PROCESS_TIMED_OUT)
         return process_shell_status(exit);
+    const struct toolchain *toolchain = run->backend.toolchain;
     const int status =
-        run->backend.toolchain->report_failure(&run->call->request, &run->backend, step, exit, err);
+        toolchain->report_failure == NULL
+            ? process_shell_status(exit)
+            : toolchain->report_failure(&run->call->request, &run->backend, step, exit, err);
     return status == 0 ? 1 : status;
 }

@@ -2,16 +2,14 @@
 #ifndef CUDACC_TOOLCHAINS_CHECKUP_H
 #define CUDACC_TOOLCHAINS_CHECKUP_H
 
-#include "toolchains/toolchain.h"
+#include "support/text.h"
 
 #define CHECKUP_SOURCE_NAME "kernel.cu"
 extern const char checkup_source[];
 
 /* The arguments for cudacc that compile and link it. */
 struct strvec checkup_arguments(void);
-/* How to mend what made a compiler print this. Never NULL. */
+/* How to fix what made a compiler print this. Never NULL. */
 const char *checkup_advice(const char *output);
-/* What a compiler that passed still cannot do, or NULL. */
-const char *checkup_limit(const struct backend *backend);
 
 #endif

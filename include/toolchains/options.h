@@ -26,6 +26,27 @@ enum option_trait {
     OPTION_JOINS = 1 << 5,      /* the value may follow the short name directly, as in -O3 */
 };
 
+/* What an argument means to a bundle, which repeats the call away from its source tree. */
+enum argument_role {
+    ROLE_KEPT,           /* goes into every command as it is */
+    ROLE_DROPPED,        /* names an output, or has been expanded */
+    ROLE_INPUT,          /* a source, object or library file */
+    ROLE_PHASE,          /* where the call stops */
+    ROLE_TARGET,         /* a GPU architecture */
+    ROLE_PREPROCESSOR,   /* of no use once the source is preprocessed */
+    ROLE_INCLUDE_FOLDER, /* likewise, and these three name what a bundle must hold */
+    ROLE_FORCED_INCLUDE,
+    ROLE_LIBRARY_FOLDER,
+    ROLE_LIBRARY,
+    ROLE_INSTALLATION, /* a path that stays outside the bundle */
+};
+
+/* Where an option makes the call stop, for a dialect whose rows say so. */
+struct phase {
+    unsigned precedence; /* of several phases on one command line, the highest counts; 0 for none */
+    const char *output;  /* a suffix for each source, or the name of the one file; or NULL */
+};
+
 struct option {
     const char *long_name; /* with its dashes */
     const char *short_name;
@@ -34,12 +55,18 @@ struct option {
     /* For other backends: the phrases that it stands for (intent_state), "" or NULL. */
     const char *means;
     const char *why; /* the reason for "" or NULL */
+    enum argument_role role;
+    struct phase phase;
+    const char *implied_flag; /* that stays when a bundle replaces a ROLE_PHASE, or NULL */
 };
 
-/* The last two columns of a row. */
-#define MEANS(phrases) phrases, NULL
-#define HARMLESS(why) "", why
-#define NOT_PORTABLE(why) NULL, why
+/* Every row has one of these three after its traits. */
+#define MEANS(phrases) .means = (phrases)
+#define HARMLESS(reason) .means = "", .why = (reason)
+#define NOT_PORTABLE(reason) .why = (reason)
+/* Some have one of these too. */
+#define ROLE(name) .role = ROLE_##name
+#define PHASE(precedence, output) ROLE(PHASE), .phase = {precedence, output}
 
 struct option_table {
     const struct option *rows;
@@ -62,6 +89,7 @@ struct argument_list {
 
 /* A zeroed argument, valid until the next is added. */
 struct argument *arguments_add(struct argument_list *list);
+enum argument_role argument_role(const struct argument *argument);
 /* The last use of the option with that long name, or NULL. */
 const struct argument *arguments_last(const struct argument_list *list, const char *long_name);
 /* Its last value, or NULL. */

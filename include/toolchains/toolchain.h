@@ -34,23 +34,53 @@ struct backend_query {
     const char *cache_dir; /* where answers such as --version are remembered, or NULL */
 };
 
+enum source_side {
+    SIDE_HOST,
+    SIDE_DEVICE,
+    SIDE_COUNT
+};
+
+/* A compile that a bundle is to repeat. */
+struct failed_compile {
+    const struct request *request; /* in the compiler's own dialect */
+    const char *source;
+    const struct step *step;
+    const struct step *producer; /* the device compile that feeds `step`, or NULL */
+};
+
+/* How one side of a source is preprocessed to stdout, and compiled from there. */
+struct preprocessed_form {
+    const char *suffix;
+    struct strvec preprocess;
+    const char *unwanted; /* the start of flags that preprocessing must not see, or NULL */
+    struct strvec compile;
+    struct strvec target; /* in place of the call's architectures; empty keeps the first of them */
+    bool repeats_step;    /* compiling it does just what the failed step did */
+};
+
+/* A compiler. It is both a dialect, in which command lines are written, and a kind of backend. */
 struct toolchain {
     const char *name;
+
+    /* Knowing it. The patterns are fnmatch's, with FNM_EXTMATCH. */
+    const char *program;                  /* its name on PATH */
+    const char *program_pattern;          /* of all its names */
+    const char *const *argument_patterns; /* of words that only it takes; NULL-terminated */
+    /* The paths at which it is, best first. Unless `all` are wanted, it may stop at one. */
+    struct strvec (*find)(const struct backend_query *query, bool all);
+    /* "13.0.88" from its --version; NULL when that comes from another program of the same name. */
+    const char *(*read_version)(const char *text);
+    bool is_part_of_toolkit; /* so that a toolkit has just one */
+    /* Returns NULL, or why the backend cannot be used. */
+    const char *(*pair_with_toolkit)(const struct request *request,
+                                     const struct backend_query *query, struct backend *backend);
+    /* What `cudacc doctor` must say that it cannot do, or NULL. Optional. */
+    const char *(*caveat)(const struct backend *backend);
+
+    /* Reading its dialect. */
+    const struct option_table *options;
     /* Fills in a request that has `dialect`, `args` and `paths`. It starts no process. */
     void (*parse)(struct request *request);
-    /* The one command that carries the request out without a plan. False when there is none. */
-    bool (*plain_command)(const struct request *request, const struct backend *backend,
-                          struct strvec *argv, struct strvec *env);
-    /* Appends the steps. Returns NULL, or the reason (reasons.h) to run the plain command. */
-    const char *(*plan)(const struct request *request, const struct backend *backend,
-                        struct plan *plan);
-    /* Appends what the compiler's driver would print after this step failed, and returns the
-     * status that it would exit with. */
-    int (*report_failure)(const struct request *request, const struct backend *backend,
-                          const struct step *step, struct process_exit exit, struct buffer *err);
-
-    /* As a dialect that is translated. */
-    const struct option_table *options;
     void (*describe)(const struct request *request, struct intent *intent);
     /* What the compiler would answer to --version, were `backend` that compiler. */
     const char *(*banner)(const struct backend *backend);
@@ -58,23 +88,31 @@ struct toolchain {
     void (*print_steps)(const struct backend *backend, const struct plan *plan,
                         struct buffer *text);
 
-    /* As the backend for another dialect. */
+    /* Running it. */
+    /* Appends the steps. Returns NULL, or the reason (reasons.h) to run the plain command. */
+    const char *(*plan)(const struct request *request, const struct backend *backend,
+                        struct plan *plan);
+    /* Adds to a plain command in its own dialect what it needs for its toolkit. Optional. */
+    void (*adjust_command)(const struct request *request, const struct backend *backend,
+                           struct strvec *argv, struct strvec *env);
+    /* Appends what the compiler's driver would print after this step failed, and returns the
+     * status that it would exit with. NULL when that is nothing, and the step's status. */
+    int (*report_failure)(const struct request *request, const struct backend *backend,
+                          const struct step *step, struct process_exit exit, struct buffer *err);
+
+    /* Running it for another dialect. */
     const struct rendering_table *renderings;
     /* Refuses, in the intent, combinations of terms that the table lets through. */
     void (*check)(struct intent *intent);
     /* Appends the commands for backend->intent, as a user would type them. */
     void (*render)(const struct backend *backend, struct plan *plan);
+    const char *why_not_a_rescue; /* why it may not stand in for another that failed, or NULL */
 
-    /* As something installed. */
-    const char *program; /* its name on PATH */
-    /* The paths at which it is, best first. Unless `all` are wanted, it may stop at one. */
-    struct strvec (*find)(const struct backend_query *query, bool all);
-    /* Pairs the backend with a toolkit. Returns NULL, or why it cannot be used. */
-    const char *(*pair_with_toolkit)(const struct request *request,
-                                     const struct backend_query *query, struct backend *backend);
-    /* Such as "13.0.88"; NULL when it does not run, or is another program of the same name. */
-    const char *(*version)(const struct backend *backend);
-    const char *caveat; /* what `cudacc doctor` must say of it, or NULL */
+    /* Reporting its bugs. */
+    const char *tracker;
+    /* False when the source has no such side. */
+    bool (*preprocessed_form)(const struct failed_compile *failure, enum source_side side,
+                              struct preprocessed_form *form);
 };
 
 extern const struct toolchain nvcc_toolchain;
@@ -104,8 +142,13 @@ const char *backend_prepare(const struct request *request, const struct backend_
 struct backend_list backend_alternatives(const struct request *request,
                                          const struct backend_query *query,
                                          const struct backend *current, struct strvec *refusals);
+/* The one command that carries the request out without a plan. False when there is none. */
+bool backend_plain_command(const struct request *request, const struct backend *backend,
+                           struct strvec *argv, struct strvec *env);
+/* "22.1.8"; NULL when it does not run, or is not that kind of compiler. */
+const char *backend_version(const struct backend *backend);
 /* "clang 22.1.8" */
-const char *backend_title(const struct backend *backend, const struct backend_query *query);
+const char *backend_title(const struct backend *backend);
 /* Where compilers were looked for and what to install, as lines for people. */
 const char *backend_search_advice(void);
 

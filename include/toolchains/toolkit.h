@@ -37,6 +37,8 @@ struct toolkit_info {
     struct strvec archs;      /* "75", "90a": in rising order */
 };
 struct toolkit_info toolkit_info(const struct toolkit *toolkit, const char *cache_dir);
+/* Appends the macros by which code knows nvcc and its version. */
+void toolkit_add_version_macros(const struct toolkit_info *info, struct strvec *argv);
 
 /* What a program prints on both streams, remembered under `cache_dir` (which may be NULL) until the
  * program's file changes. NULL when it fails. */

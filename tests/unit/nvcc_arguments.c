@@ -19,8 +19,8 @@ static struct request parse(const char *line, const char *base_dir)
 static void table_is_sorted(void **state)
 {
     (void)state;
-    for (size_t i = 1; i < nvcc_option_count; i++)
-        assert_true(strcmp(nvcc_options[i - 1].long_name, nvcc_options[i].long_name) < 0);
+    for (size_t i = 1; i < nvcc_options.count; i++)
+        assert_true(strcmp(nvcc_options.rows[i - 1].long_name, nvcc_options.rows[i].long_name) < 0);
 }
 
 /* A line of the help is "--long <value>  (-short)". NVCC_HELP gives another release's text. */

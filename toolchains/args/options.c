@@ -4,10 +4,15 @@
 
 struct argument *arguments_add(struct argument_list *list)
 {
-    list->items = arena_reserve(list->items, &list->capacity, list->count + 1, sizeof *list->items);
-    struct argument *argument = &list->items[list->count++];
-    *argument = (struct argument){0};
-    return argument;
+    LIST_APPEND(list, (struct argument){0});
+    return &list->items[list->count - 1];
+}
+
+enum argument_role argument_role(const struct argument *argument)
+{
+    return argument->is_input         ? ROLE_INPUT
+           : argument->option == NULL ? ROLE_KEPT
+                                      : argument->option->role;
 }
 
 const struct argument *arguments_last(const struct argument_list *list, const char *long_name)

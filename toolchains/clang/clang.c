@@ -1,4 +1,4 @@
-#include "toolchains/clang.h"
+#include "toolchains/clang/clang.h"
 
 #include "plan/reasons.h"
 #include "support/path.h"
@@ -23,16 +23,11 @@ static void parse(struct request *request)
     gnu_complete(request, &intent);
 }
 
-static bool plain_command(const struct request *request, const struct backend *backend,
-                          struct strvec *argv, struct strvec *env)
+static void adjust_command(const struct request *request, const struct backend *backend,
+                           struct strvec *argv, struct strvec *env)
 {
-    if (backend->intent != NULL)
-        return translation_plain_command(request, backend, argv, env);
-    strvec_push(argv, backend->path);
-    strvec_extend(argv, &request->args);
     if (backend->toolkit == NULL)
-        return true;
-
+        return;
     /* clang takes a -B that is no folder as a prefix of its tools' names. */
     if (clang_major_version(backend) < 22 &&
         toolkit_info(backend->toolkit, backend->cache_dir).major >= 13) {
@@ -41,7 +36,6 @@ static bool plain_command(const struct request *request, const struct backend *b
                                      toolkit_program(backend->toolkit, "fatbinary")));
     }
     clang_add_workarounds(request, backend, argv);
-    return true;
 }
 
 static int report_failure(const struct request *request, const struct backend *backend,
@@ -73,9 +67,8 @@ static int report_failure(const struct request *request, const struct backend *b
 
 static const char *banner(const struct backend *backend)
 {
-    struct backend_query query = {.backend = "clang", .cache_dir = backend->cache_dir};
     return text_format("clang version 19.0.0 (its options only: cudacc translates them for %s)\n",
-                       backend_title(backend, &query));
+                       backend_title(backend));
 }
 
 static bool involves_cuda(const struct intent *intent)
@@ -116,20 +109,37 @@ static const char *pair_with_toolkit(const struct request *request,
                        backend_search_advice());
 }
 
+static const char *caveat(const struct backend *backend)
+{
+    return clang_major_version(backend) < 18
+               ? "too old for Thrust, CUB and cooperative groups; clang 18 and later take them"
+               : NULL;
+}
+
+static const char *const own_arguments[] = {
+    "--?(no-)@(offload-|cuda-@(gpu-arch|path|device|host|include|noopt))*", "-f?(no-)@(gpu|cuda)-*",
+    "-@(xcuda|###|fopenmp-targets=*|Xcuda-*|Xarch_*|Xclang|emit-llvm)", "-no@(gpu|cuda)@(inc|lib)",
+    NULL};
+
 const struct toolchain clang_toolchain = {
     .name = "clang",
-    .parse = parse,
-    .plain_command = plain_command,
-    .plan = clang_plan,
-    .report_failure = report_failure,
+    .program = "clang++",
+    .program_pattern = "?(*-)clang?(++)?(-[0-9]*|.*)",
+    .argument_patterns = own_arguments,
+    .find = clang_find,
+    .read_version = clang_read_version,
+    .pair_with_toolkit = pair_with_toolkit,
+    .caveat = caveat,
     .options = &clang_options,
+    .parse = parse,
     .describe = clang_describe,
     .banner = banner,
+    .plan = clang_plan,
+    .adjust_command = adjust_command,
+    .report_failure = report_failure,
     .renderings = &clang_renderings,
     .check = clang_check,
     .render = clang_render,
-    .program = "clang++",
-    .find = clang_find,
-    .pair_with_toolkit = pair_with_toolkit,
-    .version = clang_version,
+    .tracker = "https://github.com/llvm/llvm-project/issues",
+    .preprocessed_form = clang_preprocessed_form,
 };

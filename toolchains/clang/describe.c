@@ -1,5 +1,5 @@
 /* A clang command line in neutral terms. */
-#include "toolchains/clang.h"
+#include "toolchains/clang/clang.h"
 
 #include "toolchains/args/gnu_style.h"
 

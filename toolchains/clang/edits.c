@@ -1,5 +1,5 @@
 /* Edits to what clang writes, which no flag can ask for. */
-#include "toolchains/clang.h"
+#include "toolchains/clang/clang.h"
 
 #include "support/arena.h"
 #include "support/file.h"

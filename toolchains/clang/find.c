@@ -1,5 +1,5 @@
 /* Which clangs are installed. The newest is the best: it knows the most of CUDA. */
-#include "toolchains/clang.h"
+#include "toolchains/clang/clang.h"
 
 #include "support/path.h"
 #include "toolchains/find/discovery.h"
@@ -8,15 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *clang_version(const struct backend *backend)
+const char *clang_read_version(const char *text)
 {
-    struct strvec argv = STRVEC(backend->path, "--version");
-    return discovery_version_after(program_output(backend->cache_dir, &argv), "clang version ");
+    return discovery_version_after(text, "clang version ");
 }
 
 unsigned clang_major_version(const struct backend *backend)
 {
-    const char *version = clang_version(backend);
+    const char *version = backend_version(backend);
     return version == NULL ? UINT_MAX : (unsigned)strtoul(version, NULL, 10);
 }
 

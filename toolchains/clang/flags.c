@@ -1,12 +1,19 @@
 /* The flags of each compile in a translation for clang. */
-#include "toolchains/clang.h"
+#include "toolchains/clang/clang.h"
 
 #include "support/file.h"
 #include "support/path.h"
-#include "toolchains/nvcc/nvcc.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+struct step *clang_add_step(struct clang_build *build, enum step_kind kind, const char *program)
+{
+    struct step *step = plan_insert(build->plan, build->plan->count, kind);
+    step->tool = text_equal(program, build->backend->path) ? "clang" : path_base(program);
+    strvec_push(&step->argv, program);
+    return step;
+}
 
 void clang_spell(const struct clang_build *build, unsigned place, struct strvec *argv)
 {
@@ -110,7 +117,7 @@ void clang_add_cuda_flags(const struct clang_build *build, unsigned side, const 
     clang_spell(build, side, argv);
 
     clang_add_toolkit_flags(build->backend, argv);
-    nvcc_add_version_macros(&build->info, argv);
+    toolkit_add_version_macros(&build->info, argv);
     add_arch_macros(build, side, arch, argv);
     /* Release 22 knows sm_88 and sm_110, but not the PTX version that they need. */
     if (build->version == 22 && build->info.major >= 13)
@@ -136,7 +143,7 @@ void clang_add_plain_flags(const struct clang_build *build, bool is_c, struct st
     if (toolkit->math != NULL)
         strvec_push(argv, text_format("-I%s/include", toolkit->math));
     strvec_push(argv, "-D__NVCC__");
-    nvcc_add_version_macros(&build->info, argv);
+    toolkit_add_version_macros(&build->info, argv);
 }
 
 void clang_add_offload_flags(const struct clang_build *build, struct strvec *argv)

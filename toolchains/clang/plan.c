@@ -1,5 +1,5 @@
 /* The steps of a call on clang. Every step of clang's own is a -cc1 command from `clang -###`. */
-#include "toolchains/clang.h"
+#include "toolchains/clang/clang.h"
 
 #include "plan/reasons.h"
 #include "support/arena.h"

@@ -1,5 +1,5 @@
 /* Reading what `clang -###` prints, and fitting its -cc1 commands for the cache. */
-#include "toolchains/clang.h"
+#include "toolchains/clang/clang.h"
 
 #include "support/arena.h"
 #include "support/file.h"

@@ -1,6 +1,6 @@
 /* Each of clang's passes over a source overwrites the one dependency file, which so lacks the
  * headers that only device code includes. Here each pass gets its own, and they are merged. */
-#include "toolchains/clang.h"
+#include "toolchains/clang/clang.h"
 
 #include "support/arena.h"
 #include "support/file.h"

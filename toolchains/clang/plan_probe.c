@@ -1,6 +1,6 @@
 /* With -disable-llvm-passes, a device pass stops at the module that its optimiser would be given.
  * tests/full/device_ir.bats shows that this decides the PTX, for the releases here. */
-#include "toolchains/clang.h"
+#include "toolchains/clang/clang.h"
 
 #include "support/arena.h"
 #include "support/file.h"

@@ -1,6 +1,6 @@
 /* The commands by which clang does what another dialect asks. They follow nvcc's steps, since one
  * clang command can neither give the two sides their own flags nor embed PTX without a cubin. */
-#include "toolchains/clang.h"
+#include "toolchains/clang/clang.h"
 
 #include "support/file.h"
 #include "support/path.h"
@@ -31,14 +31,6 @@ void clang_check(struct intent *intent)
         if (strvec_contains(&device_goals, intent_value(intent, "goal")) && term_is_source(term) &&
             !text_equal(term->name, "cuda-source"))
             intent_refuse(intent, term->value, "only a CUDA source has device code");
-}
-
-struct step *clang_add_step(struct clang_build *build, enum step_kind kind, const char *program)
-{
-    struct step *step = plan_insert(build->plan, build->plan->count, kind);
-    step->tool = text_equal(program, build->backend->path) ? "clang" : path_base(program);
-    strvec_push(&step->argv, program);
-    return step;
 }
 
 static bool has_goal(const struct clang_build *build, const char *goal)

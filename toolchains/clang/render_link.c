@@ -1,8 +1,7 @@
 /* The device link, link and archive that nvcc would add, for objects from clang or from nvcc. */
-#include "toolchains/clang.h"
+#include "toolchains/clang/clang.h"
 
 #include "support/path.h"
-#include "toolchains/nvcc/nvcc.h"
 
 #include <string.h>
 
@@ -105,7 +104,7 @@ const char *clang_render_device_link(struct clang_build *build, const char *dest
                 text_format("-DFATBINFILE=\"%s\"", fatbin),
                 text_format("-DREGISTERLINKBINARYFILE=\"%s\"", modules),
                 text_format("-I%s", build->backend->toolkit->include));
-    nvcc_add_version_macros(&build->info, &step->argv);
+    toolkit_add_version_macros(&build->info, &step->argv);
 
     const char *object = temporary(build, "dlink.o");
     if (destination != NULL)

@@ -1,6 +1,6 @@
 /* How clang carries out each term. The device and host sides of a source are separate commands,
  * and C and C++ sources go to the host compiler, as they do under nvcc. */
-#include "toolchains/clang.h"
+#include "toolchains/clang/clang.h"
 
 #include "support/arena.h"
 

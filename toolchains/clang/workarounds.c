@@ -1,5 +1,5 @@
 /* What clang needs to be told before it works with a given toolkit. */
-#include "toolchains/clang.h"
+#include "toolchains/clang/clang.h"
 
 #include "support/file.h"
 #include "support/path.h"

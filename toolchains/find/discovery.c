@@ -34,10 +34,34 @@ void discovery_add_on_path(struct strvec *paths, const char *name, bool all)
 
 const char *discovery_version_after(const char *banner, const char *marker)
 {
-    const char *at = banner == NULL ? NULL : strstr(banner, marker);
+    const char *at = strstr(banner, marker);
     if (at == NULL)
         return NULL;
     at += strlen(marker);
     size_t length = strspn(at, "0123456789.");
     return length == 0 ? NULL : text_slice(at, length);
+}
+
+const char *backend_search_advice(void)
+{
+    return "Looked for nvcc, clang++, clang++-NN and nvc++ on PATH, under CUDA_HOME, CUDA_PATH,\n"
+           "CONDA_PREFIX, VIRTUAL_ENV and NVHPC_ROOT, and in /usr/local/cuda*, /opt/cuda, /usr,\n"
+           "/usr/lib/llvm-*, /opt/nvidia/hpc_sdk and ~/.local. Install a CUDA toolkit (NVIDIA's, "
+           "Debian's\n"
+           "nvidia-cuda-toolkit, conda's cuda-nvcc or pip's nvidia-cuda-nvcc), or name yours with\n"
+           "CUDACC_CUDA_PATH or CUDACC_BACKEND. `cudacc doctor` shows what is found.";
+}
+
+const char *backend_version(const struct backend *backend)
+{
+    const struct strvec argv = STRVEC(backend->path, "--version");
+    const char *text = program_output(backend->cache_dir, &argv);
+    return text == NULL ? NULL : backend->toolchain->read_version(text);
+}
+
+const char *backend_title(const struct backend *backend)
+{
+    const char *version = backend_version(backend);
+    return version == NULL ? backend->toolchain->name
+                           : text_format("%s %s", backend->toolchain->name, version);
 }

@@ -9,7 +9,7 @@
 void discovery_add(struct strvec *paths, const char *path);
 /* The same for the first program of that name on PATH, or for all of them. */
 void discovery_add_on_path(struct strvec *paths, const char *name, bool all);
-/* The version number that follows `marker` in a banner (which may be NULL), or NULL. */
+/* The version number that follows `marker` in a banner, or NULL. */
 const char *discovery_version_after(const char *banner, const char *marker);
 
 #endif

@@ -49,7 +49,8 @@ static const struct option *find_option(const char *word, const char **value)
 {
     const size_t length = strcspn(word, "=");
     const struct option *joined = NULL;
-    for (const struct option *row = nvcc_options; row < nvcc_options + nvcc_option_count; row++) {
+    for (const struct option *row = nvcc_options.rows; row < nvcc_options.rows + nvcc_options.count;
+         row++) {
         const char *name = word[1] == '-' ? row->long_name : row->short_name;
         if (name == NULL || name[1] != word[1])
             continue;

@@ -15,13 +15,6 @@ const char *nvcc_banner(const struct backend *backend)
     return text_format("nvcc: NVIDIA (R) Cuda compiler driver%s", info.banner);
 }
 
-void nvcc_add_version_macros(const struct toolkit_info *info, struct strvec *argv)
-{
-    strvec_push(argv, text_format("-D__CUDACC_VER_MAJOR__=%u", info->major));
-    strvec_push(argv, text_format("-D__CUDACC_VER_MINOR__=%u", info->minor));
-    strvec_push(argv, text_format("-D__CUDACC_VER_BUILD__=%u", info->build));
-}
-
 /* CMake finds the link by looking for the text of LIBRARIES in it. */
 static void print_step(const struct step *step, const char *libraries, struct buffer *text)
 {
@@ -32,7 +25,7 @@ static void print_step(const struct step *step, const char *libraries, struct bu
             buffer_format(text, " %s", libraries);
     }
     /* It also learns there which runtime to link, and nvc++ adds that unseen. */
-    if (step->kind == STEP_LINK && text_equal(step->tool, nvhpc_toolchain.name))
+    if (step->kind == STEP_LINK && text_equal(step->tool, "nvc++"))
         buffer_append_text(text, " -lcudadevrt -lcudart_static");
     buffer_append_text(text, "\n");
 }

@@ -8,16 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool plain_command(const struct request *request, const struct backend *backend,
-                          struct strvec *argv, struct strvec *env)
-{
-    if (backend->intent != NULL)
-        return translation_plain_command(request, backend, argv, env);
-    strvec_push(argv, backend->path);
-    strvec_extend(argv, &request->args);
-    return true;
-}
-
 /* The request that the command of a translation makes of nvcc. */
 static struct request own_request(const struct request *request, const struct step *command)
 {
@@ -111,27 +101,37 @@ static const char *pair_with_toolkit(const struct request *request,
                                              : text_format("the toolkit at %s has no nvcc", named);
 }
 
-static const char *version(const struct backend *backend)
+static const char *read_version(const char *text)
 {
-    struct strvec argv = STRVEC(backend->path, "--version");
-    return discovery_version_after(program_output(backend->cache_dir, &argv), ", V");
+    return discovery_version_after(text, ", V");
 }
+
+static const char *const own_arguments[] = {
+    "-@(arch|gencode|ccbin|rdc|Xcompiler|Xptxas|dc|dlink|ptx|cubin)?(=*)",
+    "--@(generate-code|gpu-architecture|compiler-options|options-file)?(=*)",
+    "?(-)-forward-unknown-*",
+    /* The word after one of these may be another compiler's flag. */
+    "@(-X@(compiler|linker|ptxas|nvlink|cicc|cudafe|fatbin)|--*-options)", NULL};
 
 const struct toolchain nvcc_toolchain = {
     .name = "nvcc",
+    .program = "nvcc",
+    .program_pattern = "nvcc*",
+    .argument_patterns = own_arguments,
+    .find = find,
+    .read_version = read_version,
+    .is_part_of_toolkit = true,
+    .pair_with_toolkit = pair_with_toolkit,
+    .options = &nvcc_options,
     .parse = nvcc_parse,
-    .plain_command = plain_command,
-    .plan = plan_request,
-    .report_failure = report_failure,
-    .options = &nvcc_option_table,
     .describe = nvcc_describe,
     .banner = nvcc_banner,
     .print_steps = nvcc_print_steps,
+    .plan = plan_request,
+    .report_failure = report_failure,
     .renderings = &nvcc_renderings,
     .check = nvcc_check,
     .render = nvcc_render,
-    .program = "nvcc",
-    .find = find,
-    .pair_with_toolkit = pair_with_toolkit,
-    .version = version,
+    .tracker = "https://developer.nvidia.com/bugs",
+    .preprocessed_form = nvcc_preprocessed_form,
 };

@@ -6,10 +6,9 @@
 
 #define NVCC_OPTIONS_FILE_MAX_DEPTH 32
 #define NVCC_OPTIONS_FILES_MAX_SIZE ((size_t)64 << 20) /* all that one call reads */
+#define NVCC_LAST_LINKING_PHASE 2                      /* the precedence of --lib */
 
-extern const struct option nvcc_options[];
-extern const size_t nvcc_option_count;
-extern const struct option_table nvcc_option_table;
+extern const struct option_table nvcc_options;
 extern const struct rendering_table nvcc_renderings;
 
 /* Fills request->arguments from request->args, options files and the NVCC_* variables. */
@@ -25,12 +24,12 @@ int nvcc_report_failure(const struct request *request, const struct backend *bac
                         const struct step *step, struct process_exit exit, struct buffer *err);
 
 /* The operations of struct toolchain that have to do with translation. */
+bool nvcc_preprocessed_form(const struct failed_compile *failure, enum source_side side,
+                            struct preprocessed_form *form);
 void nvcc_describe(const struct request *request, struct intent *intent);
 const char *nvcc_banner(const struct backend *backend);
 void nvcc_print_steps(const struct backend *backend, const struct plan *plan, struct buffer *text);
 void nvcc_check(struct intent *intent);
 void nvcc_render(const struct backend *backend, struct plan *plan);
-/* Appends the macros by which code knows nvcc and its version. */
-void nvcc_add_version_macros(const struct toolkit_info *info, struct strvec *argv);
 
 #endif

@@ -6,29 +6,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Where a call stops, first match first. It writes one file a source, or one of a fixed name. */
-static const struct phase {
-    const char *option;
-    const char *suffix;
-    const char *single_output;
-    bool links;
-} phases[] = {
-    {"--generate-dependencies", NULL, NULL, false},
-    {"--generate-nonsystem-dependencies", NULL, NULL, false},
-    {"--device-link", NULL, "a_dlink.o", false},
-    {"--cuda", ".cu.cpp.ii", NULL, false},
-    {"--ptx", ".ptx", NULL, false},
-    {"--cubin", ".cubin", NULL, false},
-    {"--fatbin", ".fatbin", NULL, false},
-    {"--optix-ir", ".optixir", NULL, false},
-    {"--ltoir", ".ltoir", NULL, false},
-    {"--compile", ".o", NULL, false},
-    {"--device-c", ".o", NULL, false},
-    {"--device-w", ".o", NULL, false},
-    {"--lib", NULL, "a.a", true},
-    {NULL, NULL, "a.out", true},
-};
-
 static const char *const source_suffixes[] = {".cu",  ".cup", ".c",  ".cc",  ".cpp",
                                               ".cxx", ".i",   ".ii", ".ptx", NULL};
 
@@ -44,15 +21,19 @@ static bool has(const struct request *request, const char *option)
 
 static const struct phase *find_phase(const struct request *request)
 {
-    const struct phase *phase = phases;
-    while (phase->option != NULL && !has(request, phase->option))
-        phase++;
+    static const struct phase link = {0, "a.out"};
+    const struct phase *phase = &link;
+    for (size_t i = 0; i < request->arguments.count; i++) {
+        const struct option *option = request->arguments.items[i].option;
+        if (option != NULL && option->phase.precedence > phase->precedence)
+            phase = &option->phase;
+    }
     return phase;
 }
 
 static bool lists_dependencies_only(const struct phase *phase)
 {
-    return phase->suffix == NULL && phase->single_output == NULL;
+    return phase->output == NULL;
 }
 
 static const char *in_output_folder(const struct request *request, const char *name)
@@ -121,10 +102,13 @@ static void find_dependency_files(struct request *request, const struct phase *p
 
 static void find_outputs(struct request *request, const struct phase *phase)
 {
-    if (phase->single_output != NULL)
-        strvec_push(&request->outputs, output_or(request, phase->single_output));
-    for (size_t i = 0; phase->suffix != NULL && i < request->sources.count; i++) {
-        const char *name = path_with_suffix(path_base(request->sources.items[i]), phase->suffix);
+    if (lists_dependencies_only(phase))
+        return;
+    const bool is_suffix = phase->output[0] == '.';
+    if (!is_suffix)
+        strvec_push(&request->outputs, output_or(request, phase->output));
+    for (size_t i = 0; is_suffix && i < request->sources.count; i++) {
+        const char *name = path_with_suffix(path_base(request->sources.items[i]), phase->output);
         strvec_push(&request->outputs, output_or(request, name));
     }
 }
@@ -174,7 +158,7 @@ void nvcc_parse(struct request *request)
     find_dependency_files(request, phase);
     request->paths = paths;
     find_threads(request);
-    if (phase->links)
+    if (phase->precedence <= NVCC_LAST_LINKING_PHASE)
         request_limit_route(request, ROUTE_STEPS, REASON_LINK);
     if (text_equal(value(request, "--gpu-architecture"), "native"))
         request_limit_route(request, ROUTE_STEPS, REASON_NATIVE);

@@ -77,3 +77,13 @@ void nvhpc_describe(const struct request *request, struct intent *intent)
     if (intent_is(intent, "host-opt", "0"))
         intent_state(intent, "fmad?=false", NULL, intent_find(intent, "host-opt")->origin);
 }
+
+/* One pass serves host and device. */
+bool nvhpc_preprocessed_form(const struct failed_compile *failure, enum source_side side,
+                             struct preprocessed_form *form)
+{
+    form->suffix = text_ends(failure->source, ".cu") ? ".cu" : ".cpp";
+    form->preprocess = STRVEC("-E");
+    form->compile = STRVEC("-c");
+    return side == SIDE_HOST;
+}

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TOOLKIT_SETTING "NVHPC_CUDA_HOME="
-
 static bool has_word(const struct request *request, const char *word, const char *or_prefix)
 {
     for (size_t i = 0; i < request->arguments.count; i++) {
@@ -56,25 +54,11 @@ static void parse(struct request *request)
     gnu_complete(request, &intent);
 }
 
-struct strvec nvhpc_environment(const struct backend *backend)
+static void adjust_command(const struct request *request, const struct backend *backend,
+                           struct strvec *argv, struct strvec *env)
 {
-    struct strvec env = {0};
-    for (size_t i = 0; i < backend->key_words.count; i++)
-        if (text_starts(backend->key_words.items[i], TOOLKIT_SETTING))
-            strvec_push(&env, backend->key_words.items[i]);
-    return env;
-}
-
-static bool plain_command(const struct request *request, const struct backend *backend,
-                          struct strvec *argv, struct strvec *env)
-{
-    if (backend->intent != NULL)
-        return translation_plain_command(request, backend, argv, env);
-    struct strvec settings = nvhpc_environment(backend);
-    strvec_extend(env, &settings);
-    strvec_push(argv, backend->path);
-    strvec_extend(argv, &request->args);
-    return true;
+    (void)request, (void)argv;
+    *env = nvhpc_environment(backend);
 }
 
 static struct strvec words_without_outputs(const struct request *request)
@@ -122,22 +106,11 @@ static const char *plan_request(const struct request *request, const struct back
     return NULL;
 }
 
-static int report_failure(const struct request *request, const struct backend *backend,
-                          const struct step *step, struct process_exit exit, struct buffer *err)
-{
-    (void)request;
-    (void)backend;
-    (void)step;
-    (void)err;
-    return process_shell_status(exit);
-}
-
 static const char *banner(const struct backend *backend)
 {
-    struct backend_query query = {.backend = "nvc++", .cache_dir = backend->cache_dir};
     return text_format("\nnvc++ 24.11-0 (its options only: cudacc translates them for %s)\n"
                        "NVIDIA Compilers and Tools\n",
-                       backend_title(backend, &query));
+                       backend_title(backend));
 }
 
 static struct strvec find(const struct backend_query *query, bool all)
@@ -168,7 +141,8 @@ static const char *pair_with_toolkit(const struct request *request,
         named = query->cuda_path;
     backend->toolkit = named == NULL ? NULL : toolkit_at(named);
     if (backend->toolkit != NULL)
-        strvec_push(&backend->key_words, text_format(TOOLKIT_SETTING "%s", backend->toolkit->home));
+        strvec_push(&backend->key_words,
+                    text_format(NVHPC_TOOLKIT_SETTING "%s", backend->toolkit->home));
     if (backend->toolkit != NULL || backend->intent == NULL)
         return NULL;
 
@@ -183,12 +157,10 @@ static const char *pair_with_toolkit(const struct request *request,
     return NULL;
 }
 
-static const char *version(const struct backend *backend)
+static const char *read_version(const char *text)
 {
-    struct strvec argv = STRVEC(backend->path, "--version");
-    const char *text = program_output(backend->cache_dir, &argv);
     /* The second line tells it from the VHDL compiler named nvc. */
-    if (text == NULL || strstr(text, " Compilers and Tools") == NULL)
+    if (strstr(text, " Compilers and Tools") == NULL)
         return NULL;
     struct strvec markers = STRVEC("nvc++) ", "nvc++ ", "nvc ");
     const char *number = NULL;
@@ -197,21 +169,34 @@ static const char *version(const struct backend *backend)
     return number;
 }
 
+static const char *caveat(const struct backend *backend)
+{
+    (void)backend;
+    return "cudacc's support for nvc++ has not been run against the real compiler";
+}
+
+static const char *const own_arguments[] = {
+    "-@(gpu=*|stdpar?(=*)|acc?(=*)|mp=*|Minfo?(=*)|cudalib?(=*)|tp=*)", NULL};
+
 const struct toolchain nvhpc_toolchain = {
     .name = "nvc++",
-    .parse = parse,
-    .plain_command = plain_command,
-    .plan = plan_request,
-    .report_failure = report_failure,
+    .program = "nvc++",
+    .program_pattern = "@(nvc|nvc++|pgc++)?(-[0-9]*|.*)",
+    .argument_patterns = own_arguments,
+    .find = find,
+    .read_version = read_version,
+    .pair_with_toolkit = pair_with_toolkit,
+    .caveat = caveat,
     .options = &nvhpc_options,
+    .parse = parse,
     .describe = nvhpc_describe,
     .banner = banner,
+    .plan = plan_request,
+    .adjust_command = adjust_command,
     .renderings = &nvhpc_renderings,
     .check = nvhpc_check,
     .render = nvhpc_render,
-    .program = "nvc++",
-    .find = find,
-    .pair_with_toolkit = pair_with_toolkit,
-    .version = version,
-    .caveat = "cudacc's support for nvc++ has not been run against the real compiler",
+    .why_not_a_rescue = "it has no __CUDA_ARCH__, so it may compute other answers",
+    .tracker = "https://developer.nvidia.com/bugs",
+    .preprocessed_form = nvhpc_preprocessed_form,
 };

@@ -5,9 +5,13 @@
 
 #include "toolchains/translation.h"
 
+#define NVHPC_TOOLKIT_SETTING "NVHPC_CUDA_HOME="
+
 extern const struct option_table nvhpc_options;
 extern const struct rendering_table nvhpc_renderings;
 
+bool nvhpc_preprocessed_form(const struct failed_compile *failure, enum source_side side,
+                             struct preprocessed_form *form);
 void nvhpc_describe(const struct request *request, struct intent *intent);
 /* What makes it use the toolkit that the user named, if any. */
 struct strvec nvhpc_environment(const struct backend *backend);

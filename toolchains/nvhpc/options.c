@@ -19,8 +19,8 @@
 
 static const struct option rows[] = {
     /* What to make. */
-    {"-c", NULL, FLAG, 0, MEANS("goal?=object")},
-    {"-S", NULL, FLAG, 0, MEANS("goal=assembly")},
+    {"-c", NULL, FLAG, 0, MEANS("goal?=object"), ROLE(PHASE)},
+    {"-S", NULL, FLAG, 0, MEANS("goal=assembly"), ROLE(PHASE)},
     {"-E", NULL, FLAG, OPTION_QUERY, MEANS("stop?=preprocess")},
     {"-P", NULL, FLAG, OPTION_UNPLANNED, OWN_FILES},
     {"-M", NULL, FLAG, OPTION_QUERY, MEANS("stop=dependencies deps=all")},
@@ -28,13 +28,14 @@ static const struct option rows[] = {
     {"--version", "-V", FLAG, OPTION_QUERY, MEANS("stop=version")},
     {"--help", "-help", ATTACHED, OPTION_QUERY, MEANS("stop=help")},
     {"-shared", NULL, FLAG, 0, MEANS("shared=true")},
-    {"-o", NULL, VALUE, OPTION_UNKEYED, MEANS("output=%")},
+    {"-o", NULL, VALUE, OPTION_UNKEYED, MEANS("output=%"), ROLE(DROPPED)},
     {"-x", NULL, VALUE, 0, MEANS("language=%")},
-    {"-MD", NULL, FLAG, 0, MEANS("deps=all")},
-    {"-MMD", NULL, FLAG, 0, MEANS("deps=user")},
-    {"-MF", NULL, VALUE, OPTION_UNKEYED, MEANS("deps-file=%")},
-    {"-MT", "-MQ", VALUE, OPTION_PATH, MEANS("deps-target=%")},
-    {"-MP", NULL, FLAG, 0, MEANS("deps-phony=true")},
+    {"-MD", NULL, FLAG, 0, MEANS("deps=all"), ROLE(DROPPED)},
+    {"-MD", NULL, ATTACHED, 0, NOT_PORTABLE("write it as -MD and -MF"), ROLE(DROPPED)},
+    {"-MMD", NULL, FLAG, 0, MEANS("deps=user"), ROLE(DROPPED)},
+    {"-MF", NULL, VALUE, OPTION_UNKEYED, MEANS("deps-file=%"), ROLE(DROPPED)},
+    {"-MT", "-MQ", VALUE, OPTION_PATH, MEANS("deps-target=%"), ROLE(DROPPED)},
+    {"-MP", NULL, FLAG, 0, MEANS("deps-phony=true"), ROLE(DROPPED)},
 
     /* Modes. */
     {"-cuda", NULL, FLAG, 0, MEANS("cuda=true")},
@@ -84,16 +85,17 @@ static const struct option rows[] = {
     {"-Xfatbinary", NULL, SEPARATE, 0, MEANS("fatbinary-flag+=%")},
 
     /* The preprocessor and the language. */
-    {"-D", NULL, VALUE, 0, MEANS("define+=%")},
-    {"-U", NULL, VALUE, 0, MEANS("undefine+=%")},
-    {"-I", "--include-path", VALUE, OPTION_PATH, MEANS("include+=%")},
-    {"-isystem", "--system-include-path", VALUE, OPTION_PATH, MEANS("system-include+=%")},
-    {"-include", NULL, VALUE, OPTION_PATH, MEANS("pre-include+=%")},
+    {"-D", NULL, VALUE, 0, MEANS("define+=%"), ROLE(PREPROCESSOR)},
+    {"-U", NULL, VALUE, 0, MEANS("undefine+=%"), ROLE(PREPROCESSOR)},
+    {"-I", "--include-path", VALUE, OPTION_PATH, MEANS("include+=%"), ROLE(INCLUDE_FOLDER)},
+    {"-isystem", "--system-include-path", VALUE, OPTION_PATH, MEANS("system-include+=%"),
+     ROLE(INCLUDE_FOLDER)},
+    {"-include", NULL, VALUE, OPTION_PATH, MEANS("pre-include+=%"), ROLE(FORCED_INCLUDE)},
     {"-std=", NULL, ATTACHED, 0, MEANS("std=%")},
     {"--c++", NULL, ATTACHED, 0, MEANS("std=c++%")},
     {"-Wc,--pending_instantiations=", NULL, ATTACHED, 0, MEANS("template-depth=%")},
     {"-Wc,", NULL, ATTACHED, 0, INTERNALS},
-    {"--gcc-toolchain=", NULL, ATTACHED, 0, MEANS("host-compiler=%/bin/g++")},
+    {"--gcc-toolchain=", NULL, ATTACHED, 0, MEANS("host-compiler=%/bin/g++"), ROLE(INSTALLATION)},
     {"--gcc-toolchain", NULL, SEPARATE, 0, MEANS("host-compiler=%/bin/g++")},
 
     /* Optimisation, debugging and floating point. */
@@ -130,8 +132,8 @@ static const struct option rows[] = {
     {"-noswitcherror", "--display_error_number", FLAG, 0, OWN_LOOKS},
 
     /* Linking, and the driver. */
-    {"-l", NULL, VALUE, 0, MEANS("library+=%")},
-    {"-L", NULL, VALUE, 0, MEANS("library-path+=%")},
+    {"-l", NULL, VALUE, 0, MEANS("library+=%"), ROLE(LIBRARY)},
+    {"-L", NULL, VALUE, 0, MEANS("library-path+=%"), ROLE(LIBRARY_FOLDER)},
     {"-Wl,", NULL, LIST, 0, MEANS("linker-flag+=%")},
     {"-Xlinker", "--linker-options", SEPARATE, 0, MEANS("linker-flag+=%")},
     {"-v", NULL, FLAG, OPTION_UNPLANNED, MEANS("verbose=true")},

@@ -3,13 +3,21 @@
 
 #include "support/file.h"
 #include "support/path.h"
-#include "toolchains/nvcc/nvcc.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* CMake names a compiler by the macros that this source sees. It holds no device code. */
 #define CMAKE_ID_SOURCE "CMakeCUDACompilerId.cu"
+
+struct strvec nvhpc_environment(const struct backend *backend)
+{
+    struct strvec env = {0};
+    for (size_t i = 0; i < backend->key_words.count; i++)
+        if (text_starts(backend->key_words.items[i], NVHPC_TOOLKIT_SETTING))
+            strvec_push(&env, backend->key_words.items[i]);
+    return env;
+}
 
 void nvhpc_check(struct intent *intent)
 {
@@ -62,7 +70,7 @@ static void add_mode(const struct backend *backend, const struct intent *intent,
     if (cuda != NULL && text_equal(path_base(cuda), CMAKE_ID_SOURCE) && backend->toolkit != NULL) {
         struct toolkit_info info = toolkit_info(backend->toolkit, backend->cache_dir);
         STRVEC_PUSH(argv, "-x", "c++", "-D__CUDACC__", "-D__NVCC__");
-        nvcc_add_version_macros(&info, argv);
+        toolkit_add_version_macros(&info, argv);
         return;
     }
     bool offloads = intent_find(intent, "openmp-offload") != NULL;

@@ -1,6 +1,6 @@
 /* clang as a dialect and as a backend. */
-#ifndef CUDACC_TOOLCHAINS_CLANG_H
-#define CUDACC_TOOLCHAINS_CLANG_H
+#ifndef CUDACC_TOOLCHAINS_CLANG_CLANG_H
+#define CUDACC_TOOLCHAINS_CLANG_CLANG_H
 
 #include "toolchains/translation.h"
 
@@ -10,9 +10,11 @@
 extern const struct option_table clang_options;
 extern const struct rendering_table clang_renderings;
 
+bool clang_preprocessed_form(const struct failed_compile *failure, enum source_side side,
+                             struct preprocessed_form *form);
 void clang_describe(const struct request *request, struct intent *intent);
 struct strvec clang_find(const struct backend_query *query, bool all);
-const char *clang_version(const struct backend *backend);
+const char *clang_read_version(const char *text);
 /* One that does not say is taken for the newest. */
 unsigned clang_major_version(const struct backend *backend);
 
