@@ -76,12 +76,21 @@ is_empty() {
 }
 
 @test "a limit on file sizes that the cache's own files exceed fails no hit" {
+  # Only a source of some size has its digest noted.
   seq -f '// %g' 1000 >>k.cu
   compiles
   truncate -s 200k "$CUDACC_DIR/journal/current"
   touch k.cu
-  sleep 0.1
-  compiles prlimit --fsize=20000
+  # The note is made once the file has settled, at a place that is now and then within the limit.
+  for _ in $(seq 100); do
+    compiles strace -fqq -y -e trace=execve,write,pwrite64 -o calls prlimit --fsize=20000
+    # prlimit and cudacc, and no tool
+    [ "$(grep -c ' execve(' calls)" = 2 ]
+    grep -q '/journal/current>.* EFBIG' calls
+    if grep -q '/digests>.* EFBIG' calls; then break; fi
+    if grep -q '/digests>' calls; then touch k.cu; fi
+  done
+  grep -q '/digests>.* EFBIG' calls
 }
 
 @test "a cache that is full or read-only fails no build" {
@@ -143,17 +152,62 @@ is_empty() {
   compiles
 }
 
-@test "kill -9 at any moment leaves no partial output, and its temporaries are swept" {
-  for delay in 0.002 0.01 0.03 0.06 0.1 0.15 0.2 0.3; do
-    rm -f k.o
-    timeout -s KILL $delay "$CUDACC" -c k.cu -DFACTOR=2 3>&- || true
-    [ ! -e k.o ] || same_code k.o plain.o
+# killed_at SYSCALL N: compiles, but gets SIGKILL as it enters that call for the Nth time, if it does.
+killed_at() {
+  run strace -qq -o /dev/null -e "trace=$1" -e "inject=$1:signal=KILL:when=$2" \
+    "$CUDACC" -c k.cu -DFACTOR=2
+}
+
+# prepare_for miss|hit|overwrite
+prepare_for() {
+  rm -f k.o
+  [ "$1" != miss ] || rm -rf "$CUDACC_DIR/v1"
+  [ "$1" != overwrite ] || cp old.o k.o
+}
+
+# survives_kills miss|hit|overwrite PATTERN: at each system call in turn whose name starts so.
+survives_kills() {
+  local calls call n
+  prepare_for "$1"
+  strace -qq -o calls -e signal=none -e "trace=/^($2)" "$CUDACC" -c k.cu -DFACTOR=2
+  # strace counts each name by itself.
+  calls=$(cut -d'(' -f1 calls | sort -u | grep .)
+  for call in $calls; do
+    for ((n = 1; ; n++)); do
+      echo "$1: $call $n"
+      prepare_for "$1"
+      killed_at "$call" $n
+      [ "$status" != 0 ] || break
+      [ "$status" = 137 ]
+      if [ "$1" = overwrite ]; then
+        cmp -s k.o old.o || same_code k.o plain.o
+      else
+        [ ! -e k.o ] || same_code k.o plain.o
+        [ "$(echo .cudacc*)" = '.cudacc*' ]
+      fi
+      compiles
+    done
+    [ $n -gt 1 ]
   done
-  mkdir -p "$TMPDIR/cudacc-scratch.000000/plan0"
-  "$CUDACC" -c k.cu -DFACTOR=3
-  eventually is_empty "$TMPDIR"
+}
+
+@test "kill -9 at any moment leaves no partial output, and its temporaries are swept" {
+  local changes='write|copy_file_range|link|rename'
+  # Between steps, and wherever the driver writes or names a file.
+  survives_kills miss "clone|$changes"
+  survives_kills hit "$changes"
+
+  # By then every step has ended, so that only a later miss can clear up.
+  prepare_for miss
+  killed_at copy_file_range 1
+  run ! is_empty "$TMPDIR"
+  "$CUDACC" -c k.cu -DFACTOR=3 -o old.o
+  is_empty "$TMPDIR"
   compiles
   [ "$(echo .cudacc*)" = '.cudacc*' ]
+
+  # An old output is swapped out through a .cudacc-* name, which a kill just then leaves for good.
+  survives_kills overwrite "$changes|unlink"
 }
 
 @test "identical misses compile once, and a dead holder blocks no one" {
