@@ -110,12 +110,24 @@ counted() {
 # linked_toolkit FOLDER [NVCC]: a toolkit whose tools can be replaced one by one. Its bin and nvvm
 # hold no link to a folder, through which a test would change the real toolkit.
 linked_toolkit() {
-  local real entry
+  local real entry target part
   real=$(toolkit_of "${2:-$NVCC}") || return
   mkdir -p "$1"
   for entry in "$real"/*; do
     case ${entry##*/} in
     bin | nvvm) cp -RLs "$entry" "$1" ;;
+    targets)
+      # conda's nvcc finds its tools through here.
+      for target in "$entry"/*; do
+        mkdir -p "$1/targets/${target##*/}"
+        for part in "$target"/*; do
+          case ${part##*/} in
+          bin | nvvm) ln -s "../../${part##*/}" "$1/targets/${target##*/}" ;;
+          *) ln -s "$part" "$1/targets/${target##*/}" ;;
+          esac
+        done
+      done
+      ;;
     *) ln -s "$entry" "$1" ;;
     esac
   done
