@@ -1,7 +1,6 @@
 #include "plan/step.h"
 
 #include "support/arena.h"
-#include "support/file.h"
 #include "support/path.h"
 
 #include <string.h>
@@ -37,6 +36,18 @@ bool step_has_argument(const struct step *step, const char *const *patterns)
     return false;
 }
 
+const char *step_value(const struct step *step, const char *option)
+{
+    const bool joined = text_ends(option, "=");
+    for (size_t i = step->argv.count; i-- > 1;) {
+        if (joined && text_starts(step->argv.items[i], option))
+            return step->argv.items[i] + strlen(option);
+        if (text_equal(step->argv.items[i], option))
+            return step->argv.items[i + 1];
+    }
+    return NULL;
+}
+
 struct step_output *step_add_output(struct step *step, const char *path, const char *destination)
 {
     step->outputs = arena_reserve(step->outputs, &step->output_capacity, step->output_count + 1,
@@ -65,6 +76,33 @@ struct step *plan_insert(struct plan *plan, size_t index, enum step_kind kind)
     return step;
 }
 
+struct step *plan_add_extra(struct plan *plan, const struct step *step, enum extra_purpose purpose)
+{
+    struct step copy = *step;
+    copy.argv = strvec_copy(&step->argv);
+    copy.inputs = strvec_copy(&step->inputs);
+    LIST_APPEND(&plan->extras, (struct extra_step){purpose, step->outputs->path, copy});
+    return &plan->extras.items[plan->extras.count - 1].step;
+}
+
+const struct step *plan_extra(const struct plan *plan, const struct step *step,
+                              enum extra_purpose purpose)
+{
+    for (size_t i = 0; i < plan->extras.count && step->output_count > 0; i++) {
+        const struct extra_step *extra = &plan->extras.items[i];
+        if (extra->purpose == purpose && text_equal(extra->serves, step->outputs->path))
+            return &extra->step;
+    }
+    return NULL;
+}
+
+void plan_drop_extras(struct plan *plan, const struct step *step)
+{
+    for (size_t i = 0; i < plan->extras.count && step->output_count > 0; i++)
+        if (text_equal(plan->extras.items[i].serves, step->outputs->path))
+            plan->extras.items[i].serves = NULL;
+}
+
 size_t plan_producer(const struct plan *plan, size_t before, const char *path)
 {
     while (before-- > 0) {
@@ -78,15 +116,11 @@ size_t plan_producer(const struct plan *plan, size_t before, const char *path)
 
 const char *plan_stage_output(const struct plan *plan, struct step *step, const char *destination)
 {
-    const char *folder = NULL;
     const char *path = NULL;
     size_t number = 0;
-    do {
-        folder = text_format("%s/out%zu", plan_folder(plan), number++);
-        path = path_join(folder, path_base(destination));
-    } while (plan_producer(plan, plan->count, path) < plan->count);
-    /* Without the folder the tool fails, and then the plain compiler runs. */
-    (void)file_make_folders(folder, 0700);
+    do
+        path = text_format("%s/out%zu/%s", plan_folder(plan), number++, path_base(destination));
+    while (plan_producer(plan, plan->count, path) < plan->count);
     step_add_output(step, path, destination)->alias = destination;
     return path;
 }

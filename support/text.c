@@ -61,9 +61,10 @@ bool text_ends(const char *text, const char *suffix)
 
 bool text_matches_any(const char *text, const char *const *patterns)
 {
-    while (*patterns != NULL && fnmatch(*patterns, text, 0) != 0)
-        patterns++;
-    return *patterns != NULL;
+    for (; patterns != NULL && *patterns != NULL; patterns++)
+        if (fnmatch(*patterns, text, 0) == 0)
+            return true;
+    return false;
 }
 
 const char *text_after(const char *text, const char *prefix)

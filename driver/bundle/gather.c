@@ -17,9 +17,7 @@ static void gather_step(struct incident *incident, const struct run *run)
     struct draft *draft = &incident->draft;
     const struct step *step = &incident->step;
     const char *folder = plan_folder(&run->plan);
-    bool self_contained = (step->kind == STEP_FRONT_END || step->kind == STEP_DEVICE_ASSEMBLE ||
-                           text_equal(step->tool, "cicc")) &&
-                          step->inputs.count > 0;
+    bool self_contained = tool_of(step)->reads_only_inputs && step->inputs.count > 0;
     for (size_t i = 0; i < step->inputs.count; i++) {
         const char *input = step->inputs.items[i];
         const char *inner = text_after(input, text_format("%s/", folder));

@@ -5,8 +5,9 @@
 #include "driver/call/deliver.h"
 #include "driver/journal/record.h"
 #include "driver/observe/facts.h"
-#include "driver/observe/judge.h"
+#include "driver/observe/launch.h"
 #include "driver/recovery/rescue.h"
+#include "driver/run/run.h"
 #include "plan/reasons.h"
 #include "support/file.h"
 #include "support/path.h"
@@ -212,7 +213,7 @@ static int compile(struct progress *progress)
     join_chain(call);
     if (progress->has_key && call->config.verify)
         fetch_copies_to_verify(progress);
-    observer_await_tick(call);
+    launch_await_tick(call);
     struct run *run = run_start(call, &call->backend);
     if (run == NULL && process_interruption() == 0)
         text_notify("%s cannot carry out this command", call->backend.path);

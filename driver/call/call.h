@@ -2,7 +2,7 @@
 #ifndef CUDACC_DRIVER_CALL_CALL_H
 #define CUDACC_DRIVER_CALL_CALL_H
 
-#include "driver/run/run.h"
+#include "driver/state/state.h"
 
 /* It may instead replace this process with the compiler, or die of a signal that it was sent. */
 int call_perform(struct call *call);

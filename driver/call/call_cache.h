@@ -3,7 +3,7 @@
 #define CUDACC_DRIVER_CALL_CALL_CACHE_H
 
 #include "cache/results.h"
-#include "driver/run/run.h"
+#include "driver/state/state.h"
 
 struct call_key {
     struct digest digest;

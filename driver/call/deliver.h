@@ -2,7 +2,7 @@
 #ifndef CUDACC_DRIVER_CALL_DELIVER_H
 #define CUDACC_DRIVER_CALL_DELIVER_H
 
-#include "driver/run/run.h"
+#include "driver/state/state.h"
 
 /* Puts in place the outputs of the steps before the first failure. False when one cannot be. */
 bool deliver_outputs(const struct run *run);

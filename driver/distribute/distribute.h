@@ -2,7 +2,7 @@
 #ifndef CUDACC_DRIVER_DISTRIBUTE_DISTRIBUTE_H
 #define CUDACC_DRIVER_DISTRIBUTE_DISTRIBUTE_H
 
-#include "driver/run/run.h"
+#include "driver/state/state.h"
 
 /* Whether the step is of a kind and likely length to send away. Its inputs exist.
  * `expected_seconds` is how long it took last time, or 0 when that is not known. */

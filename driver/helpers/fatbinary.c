@@ -1,7 +1,6 @@
 /* cudacc-fatbinary: what an older clang runs in place of CUDA 13's fatbinary, when clang and not
  * cudacc runs the steps. */
-#include "support/process.h"
-#include "toolchains/clang/clang.h"
+#include "toolchains/tool.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -9,15 +8,15 @@
 
 int main(int argc, char **argv)
 {
-    const char *real = getenv(CLANG_FATBINARY_VARIABLE);
+    const char *real = getenv(FATBINARY_VARIABLE);
     if (real == NULL) {
-        text_notify("this program is run by cudacc, which sets " CLANG_FATBINARY_VARIABLE);
+        text_notify("this program is run by cudacc, which sets " FATBINARY_VARIABLE);
         return 2;
     }
     struct strvec words = STRVEC(real);
     for (int i = 1; i < argc; i++)
         strvec_push(&words, argv[i]);
-    clang_modernise_fatbinary(&words);
+    fatbinary_modernise(&words);
     process_exec(&words, &(struct strvec){0});
     text_notify("cannot run %s: %s", real, strerror(errno));
     return 127;

@@ -60,11 +60,8 @@ static struct strvec output_variables(const struct config *config)
         strvec_push(&variables, text_format("CUDACC_BASE_DIR=%s", config->base_dir));
     if (config->cuda_path != NULL)
         strvec_push(&variables, text_format("CUDACC_CUDA_PATH=%s", config->cuda_path));
-    for (const char *const *name = toolchain_output_variables; *name != NULL; name++) {
-        const char *value = getenv(*name);
-        if (value != NULL)
-            strvec_push(&variables, text_format("%s=%s", *name, value));
-    }
+    const struct strvec settings = tools_settings(&(struct strvec){0});
+    strvec_extend(&variables, &settings);
     return variables;
 }
 

@@ -2,7 +2,7 @@
 #ifndef CUDACC_DRIVER_JOURNAL_RECORD_H
 #define CUDACC_DRIVER_JOURNAL_RECORD_H
 
-#include "driver/run/run.h"
+#include "driver/state/state.h"
 
 enum call_outcome {
     CALL_HIT,        /* the whole call, from the local store */

@@ -82,12 +82,11 @@ void facts_observe(const struct call *call, const char *name, struct observation
 
 void key_variables(struct buffer *key, const struct strvec *env)
 {
-    for (const char *const *name = toolchain_output_variables; *name != NULL; name++) {
-        const char *value = process_variable(env, *name);
-        if (value != NULL) {
-            wire_put_text(key, *name);
-            wire_put_text(key, value);
-        }
+    const struct strvec settings = tools_settings(env);
+    for (size_t i = 0; i < settings.count; i++) {
+        const size_t length = strcspn(settings.items[i], "=");
+        wire_put_text(key, text_slice(settings.items[i], length));
+        wire_put_text(key, settings.items[i] + length + 1);
     }
     wire_put_text(key, "");
 }
@@ -134,20 +133,21 @@ void facts_observe_step(const struct call *call, const struct step *step,
                         struct step_result *result)
 {
     const struct observation_context context = facts_context(call);
-    const struct step_dependencies depends_on = toolchain_step_dependencies(step);
+    const struct tool *tool = tool_of(step);
     struct observations *list = &result->observations;
-    if (depends_on.working_folder || names_working_folder(call, step, result))
+    if (step_has_argument(step, tool->folder_flags) || names_working_folder(call, step, result))
         facts_observe(call, FACT_WORKING_FOLDER, list);
-    if (depends_on.processor)
+    if (step_has_argument(step, tool->processor_flags))
         facts_observe(call, FACT_PROCESSOR, list);
-    if (depends_on.variable != NULL)
-        (void)observations_take(list, &context, OBSERVED_VARIABLE, depends_on.variable);
-    if (step->shows_call_id != NULL && step->shows_call_id(step))
+    if (tool->observed_variable != NULL)
+        (void)observations_take(list, &context, OBSERVED_VARIABLE, tool->observed_variable);
+    if (step->may_show_call_id && tool->shows_call_id(step))
         facts_observe(call, FACT_CALL_ID, list);
     /* A silent result serves any language and terminal. */
     if (result->out.size == 0 && result->err.size == 0)
         return;
     facts_observe(call, FACT_TERMINAL, list);
-    for (const char *const *name = toolchain_diagnostic_variables; *name != NULL; name++)
-        (void)observations_take(list, &context, OBSERVED_VARIABLE, *name);
+    const struct strvec names = tools_diagnostic_variables();
+    for (size_t i = 0; i < names.count; i++)
+        (void)observations_take(list, &context, OBSERVED_VARIABLE, names.items[i]);
 }

@@ -2,7 +2,7 @@
 #ifndef CUDACC_DRIVER_OBSERVE_FACTS_H
 #define CUDACC_DRIVER_OBSERVE_FACTS_H
 
-#include "driver/run/run.h"
+#include "driver/state/state.h"
 
 /* These names are stored, and read as "the ... changed". */
 #define FACT_WORKING_FOLDER "working folder"

@@ -295,7 +295,7 @@ static pid_t fixed_pid(void)
     const char *setting = getenv(OBSERVER_PID_VARIABLE);
     char *program = NULL;
     const long pid = setting == NULL ? 0 : strtol(setting, &program, 10);
-    return pid >= OBSERVER_LEAST_FIXED_PID && pid <= INT_MAX && *program == ' ' &&
+    return pid >= STEP_LEAST_FIXED_PID && pid <= INT_MAX && *program == ' ' &&
                    strcmp(program + 1, program_invocation_short_name) == 0
                ? (pid_t)pid
                : 0;

@@ -3,24 +3,12 @@
 #include "cache/digests.h"
 #include "cache/real_paths.h"
 #include "driver/observe/facts.h"
-#include "driver/observe/log.h"
 #include "plan/reasons.h"
 #include "support/file.h"
 #include "support/path.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <time.h>
-#include <unistd.h>
-
-struct event {
-    enum observer_event kind;
-    uint64_t inode;
-    const char *path;
-};
 
 struct watch {
     const struct call *call;
@@ -39,20 +27,6 @@ struct watch {
     bool records_stamps;
     bool saw_source;
 };
-
-void observer_await_tick(const struct call *call)
-{
-    enum {
-        MAX_WAITS = 50 /* the clock may have been set back */
-    };
-    for (int i = 0; i < MAX_WAITS; i++) {
-        struct timespec now;
-        clock_gettime(CLOCK_REALTIME_COARSE, &now);
-        if ((double)now.tv_sec + (double)now.tv_nsec / 1e9 > call->started)
-            return;
-        nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
-    }
-}
 
 static void refuse(const struct watch *watch, const char *reason)
 {
@@ -234,21 +208,6 @@ static void note_other(struct watch *watch, const struct event *event)
     }
 }
 
-static void visit(struct watch *watch, const struct buffer *events,
-                  void (*note)(struct watch *, const struct event *))
-{
-    struct wire_reader reader = wire_read(events);
-    while (reader.left > 0 && !reader.failed) {
-        char kind = 0;
-        struct event event;
-        wire_get_fixed(&reader, &kind, 1);
-        wire_get_fixed(&reader, &event.inode, sizeof event.inode);
-        event.kind = (enum observer_event)kind;
-        event.path = wire_get_text(&reader);
-        note(watch, &event);
-    }
-}
-
 static int compare_answers(const void *left, const void *right)
 {
     const struct observation *first = left;
@@ -273,101 +232,30 @@ static void take_duplicates(struct watch *watch)
     }
 }
 
-static void read_log(struct watch *watch, const struct observer_log *log)
-{
-    const uint64_t used = log->used;
-    struct buffer events = {0};
-    struct stat source;
-    if (used >= OBSERVER_LOG_SIZE - sizeof *log)
-        return;
-    buffer_append(&events, log->events, used);
-    if (watch->step->source != NULL && stat(watch->step->source, &source) == 0)
-        watch->source_inode = source.st_ino;
-    visit(watch, &events, note_first);
-    if (watch->step->uncached || watch->call->store.dir == NULL)
-        return;
-    watch->records_stamps = toolchain_step_dependencies(watch->step).stamps;
-    visit(watch, &events, note_other);
-    take_gathered(watch);
-    if (watch->step->reads_source)
-        take_duplicates(watch);
-}
-
-/* Both are named through /proc: LD_PRELOAD cannot hold a space, and tools close descriptors. */
-static struct strvec log_settings(const struct step *step, int log_fd, int library_fd)
-{
-    char self[32] = "";
-    /* In a new PID namespace over an old /proc, getpid would name another process. */
-    if (readlink("/proc/self", self, sizeof self - 1) < 0)
-        return (struct strvec){0};
-    const char *others = process_variable(&step->env, "LD_PRELOAD");
-    struct strvec env = STRVEC(
-        text_format("LD_PRELOAD=/proc/%s/fd/%d %s", self, library_fd, others == NULL ? "" : others),
-        text_format(OBSERVER_LOG_VARIABLE "=/proc/%s/fd/%d", self, log_fd));
-    if (step->fixed_pid != 0)
-        strvec_push(&env, text_format(OBSERVER_PID_VARIABLE "=%u %s", step->fixed_pid, step->tool));
-    return env;
-}
-
-/* A quarter of a front end's time goes to faulting in its heap. */
-static void ask_for_huge_pages(struct strvec *env)
-{
-    strvec_push(env, OBSERVER_HUGE_PAGES_VARIABLE "=1");
-    if (getenv("GLIBC_TUNABLES") == NULL)
-        strvec_push(env, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
-}
-
-/* The loader names a library that it cannot use, as when a tool brings its own, older C library. */
-static bool objects_to_observer(const struct buffer *err, int library_fd)
-{
-    return strstr(buffer_text(err), "ASan runtime does not come first") != NULL ||
-           (strstr(buffer_text(err), "/proc/") != NULL &&
-            strstr(buffer_text(err), text_format("/fd/%d", library_fd)) != NULL);
-}
-
-void observer_run(const struct call *call, const struct plan *plan, const struct step *step,
+void judge_events(const struct run *run, const struct step *step, const struct events *events,
                   struct step_result *result)
 {
+    const struct call *call = run->call;
     struct watch watch = {.call = call,
-                          .plan = plan,
+                          .plan = &run->plan,
                           .step = step,
                           .result = result,
                           .context = facts_context(call),
-                          .cwd = path_cwd()};
-    const int library_fd = open(path_installed("lib/cudacc/observer.so"), O_RDONLY | O_CLOEXEC);
-    const int log_fd = memfd_create("observer", MFD_CLOEXEC);
-    struct observer_log *log = MAP_FAILED;
-    struct strvec env = {0};
-    if (library_fd >= 0 && log_fd >= 0 && ftruncate(log_fd, (off_t)OBSERVER_LOG_SIZE) == 0)
-        log = mmap(NULL, OBSERVER_LOG_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, log_fd, 0);
-    if (log != MAP_FAILED) {
-        snprintf(log->cwd, sizeof log->cwd, "%s", watch.cwd);
-        env = log_settings(step, log_fd, library_fd);
-        if (call->config.huge_pages)
-            ask_for_huge_pages(&env);
-    }
-    run_tool(call, step, &env, result);
-    if (objects_to_observer(&result->err, library_fd)) {
-        *result = (struct step_result){.why_unstored = REASON_UNOBSERVED};
-        run_tool(call, step, NULL, result);
-    }
-    if (log != MAP_FAILED) {
-        read_log(&watch, log);
-        munmap(log, OBSERVER_LOG_SIZE);
+                          .cwd = path_cwd(),
+                          .records_stamps = tool_of(step)->records_stamps};
+    struct stat source;
+    if (step->source != NULL && stat(step->source, &source) == 0)
+        watch.source_inode = source.st_ino;
+    for (size_t i = 0; i < events->count; i++)
+        note_first(&watch, &events->items[i]);
+    if (!step->uncached && call->store.dir != NULL) {
+        for (size_t i = 0; i < events->count; i++)
+            note_other(&watch, &events->items[i]);
+        take_gathered(&watch);
+        if (step->reads_source)
+            take_duplicates(&watch);
     }
     /* A static program loads no observer, and a compile server reads on another's behalf. */
     if (watch.programs.count == 0 || (step->reads_source && !watch.saw_source))
         refuse(&watch, REASON_UNOBSERVED);
-    close(log_fd);
-    close(library_fd);
-}
-
-void observer_note_files(const struct call *call, const struct step *step,
-                         const struct strvec *paths, struct step_result *result)
-{
-    struct watch watch = {
-        .call = call, .step = step, .result = result, .context = facts_context(call)};
-    for (size_t i = 0; i < paths->count; i++)
-        take_event(&watch, &(struct event){EVENT_EXECUTED, 0, paths->items[i]});
-    take_gathered(&watch);
 }

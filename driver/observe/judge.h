@@ -1,19 +1,13 @@
-/* Sees what a step's processes read, through observer.so, and turns that into observations. */
+/* What the events in a step's log mean: which its result depends on, and which keep it out of the
+ * cache. */
 #ifndef CUDACC_DRIVER_OBSERVE_JUDGE_H
 #define CUDACC_DRIVER_OBSERVE_JUDGE_H
 
-#include "driver/run/run.h"
+#include "driver/observe/log.h"
+#include "driver/state/state.h"
 
-/* Runs the step's tool here, as run_tool does, and also fills in the result's `observations`,
- * `why_unstored` and `plan_error`. It does so for a tool that fails too. */
-void observer_run(const struct call *call, const struct plan *plan, const struct step *step,
+/* Fills in the result's `observations`, `why_unstored` and `plan_error`. */
+void judge_events(const struct run *run, const struct step *step, const struct events *events,
                   struct step_result *result);
-
-/* For a step that ran elsewhere: observes the programs and other files that it is known to use. */
-void observer_note_files(const struct call *call, const struct step *step,
-                         const struct strvec *paths, struct step_result *result);
-
-/* Waits until every edit made from now on will have a timestamp later than call->started. */
-void observer_await_tick(const struct call *call);
 
 #endif

@@ -1,32 +1,36 @@
-/* The device-IR layer of the cache: a source that changed only in ways that device code cannot see
- * keeps its PTX. It rests on a history of each device step's last run. */
+/* The device-IR cutoff: a source that changed only in ways that device code cannot see keeps its
+ * PTX. A probe stops the compiler before its optimiser, and PTX is stored by the digest of the IR.
+ * This is what its two strategies share. */
 #ifndef CUDACC_DRIVER_REUSE_CUTOFF_H
 #define CUDACC_DRIVER_REUSE_CUTOFF_H
 
-#include "driver/run/run.h"
+#include "cache/results.h"
+#include "driver/reuse/strategy.h"
 
-/* What is known of one step's probes. */
 struct cutoff {
-    bool may_pay;         /* false when nothing is to be kept for a later probe */
-    double least_seconds; /* that the step must take for a probe to be worth trying */
-    double last_seconds;  /* 0 when it has no history */
-    double probe_seconds; /* 0 until measured */
-    bool probed;
-    bool is_futile;         /* the source rules a probe out */
-    struct step_result own; /* of the probe of the input as it is; silent when there was none */
+    const struct step *probe; /* NULL when the strategy does not apply */
+    double least_seconds;     /* that the step must take for a first probe to be worth trying */
+    bool has_ir;
     struct digest ir;
+    struct step_result probed; /* from the probe of the input as it is; silent if there was none */
 };
 
-void cutoff_begin(const struct run *run, size_t index, struct cutoff *cutoff);
-/* After a miss in the step layer. True when the probe made the step needless: the outputs are then
- * in place and the result is filled in. */
-bool cutoff_try(const struct run *run, size_t index, struct cutoff *cutoff,
-                struct step_result *result);
-/* After the step has run in full. */
-void cutoff_remember(const struct run *run, const struct step *step, const struct cutoff *cutoff,
-                     const struct step_result *result);
-
-/* How long the step took the last time that it ran, or 0. */
-double cutoff_last_seconds(const struct run *run, const struct step *step);
+/* True when a probe is worth running now. Until one has been timed, `preprocess_seconds` stands
+ * in for the front end's share of the step. */
+bool cutoff_begin(struct task *task, struct cutoff *cutoff, double preprocess_seconds);
+/* Whether probing pays for a step that takes this long. */
+bool cutoff_pays(const struct task *task, const struct cutoff *cutoff, double seconds);
+/* Sets `has_ir` and `ir` from the files of a probe that has run. */
+void cutoff_read_ir(const struct step *probe, struct cutoff *cutoff);
+/* Writes the output stored for the IR to `path`. */
+bool cutoff_find(const struct task *task, const struct cutoff *cutoff, const char *path,
+                 struct result *found);
+/* Makes the step's result from the probe's, and from what was found. */
+void cutoff_serve(struct task *task, const struct cutoff *cutoff, const struct result *found,
+                  struct step_result *result);
+void cutoff_store(const struct task *task, struct digest ir, const char *path, struct result *made);
+/* A probe repeats the front end's diagnostics but not the optimiser's. So an output is stored only
+ * if this digest is the same for the step as for its probe. */
+struct digest cutoff_diagnostics(const struct step_result *result);
 
 #endif

@@ -1,14 +1,26 @@
 #include "driver/reuse/guess.h"
 
-#include "driver/reuse/cutoff.h"
-#include "driver/reuse/step_cache.h"
-#include "driver/run/execute.h"
+#include "driver/reuse/keys.h"
+#include "driver/reuse/strategy.h"
 #include "support/file.h"
-
-#include <unistd.h>
 
 /* An input that comes from the cache is there sooner than this. */
 static const double patience_seconds = 0.03;
+
+/* The position of the input that the step's guess does without. */
+static size_t guessed_position(const struct step *step, const struct step *guess)
+{
+    size_t i = 0;
+    while (text_equal(step->inputs.items[i], guess->inputs.items[i]))
+        i++;
+    return i;
+}
+
+const char *guess_input(const struct plan *plan, const struct step *step)
+{
+    const struct step *guess = plan_extra(plan, step, EXTRA_GUESS);
+    return guess == NULL ? NULL : step->inputs.items[guessed_position(step, guess)];
+}
 
 bool guess_is_worthwhile(const struct run *run, size_t index)
 {
@@ -23,66 +35,53 @@ bool guess_is_worthwhile(const struct run *run, size_t index)
         const struct step_result *made = &run->results[plan_producer(plan, index, path)];
         /* A result that cannot be stored would be made twice. */
         if (made->why_unstored != NULL ||
-            (text_equal(path, step->guess.input) &&
+            (text_equal(path, guess_input(plan, step)) &&
              (made->state != STEP_RUNNING || process_clock() - made->started < patience_seconds)))
             return false;
     }
-    /* A step with a history may be spared altogether, by a probe. */
-    return cutoff_last_seconds(run, step) == 0;
+    /* A step that has run before may be spared altogether, by the cutoff. */
+    return timings_load(run, step).seconds == 0;
 }
 
-struct digest guess_claim(const struct plan *plan, const struct step *step)
+bool guess_is_refuted(const struct plan *plan, const struct step *step)
 {
-    struct step known = *step;
-    struct step_key key = {0};
-    known.inputs = strvec_copy(&step->inputs);
-    strvec_remove(&known.inputs, strvec_find(&known.inputs, step->guess.input));
-    (void)step_key_compute(plan, &known, &key);
-    return key.digest;
-}
-
-void guess_mark(const struct store *store, struct digest claim)
-{
-    (void)store_put(store, claim, &(struct buffer){0}, NULL);
-}
-
-/* It has the real step's key when its guess is the real input. */
-static struct step guessing_step(const struct step *step)
-{
-    struct step guessing = *step;
-    guessing.key_argv = step->key_argv.count > 0 ? step->key_argv : step->argv;
-    guessing.argv = step->guess.argv;
-    guessing.inputs = strvec_copy(&step->inputs);
-    guessing.inputs.items[strvec_find(&step->inputs, step->guess.input)] = step->guess.output;
-    return guessing;
-}
-
-void guess_execute(const struct run *run, size_t index, struct step_result *result)
-{
-    const struct store *store = &run->call->store;
-    const struct step guessing = guessing_step(&run->plan.steps[index]);
-    const struct digest claim = guess_claim(&run->plan, &run->plan.steps[index]);
-    const int lock = store_lock(store, claim);
-    struct step_key key;
-    struct cutoff cutoff;
-    if (!store_get(store, claim, &(struct buffer){0}, NULL)) {
-        execute_here(run, &guessing, result);
-        if (process_succeeded(result->exit) && result->plan_error == NULL &&
-            step_key_compute(&run->plan, &guessing, &key)) {
-            cutoff_begin(run, index, &cutoff);
-            cutoff_remember(run, &guessing, &cutoff, result);
-            step_cache_put(run, &guessing, key, result);
-            guess_mark(store, claim);
-        }
-    }
-    if (lock >= 0)
-        close(lock);
-}
-
-bool guess_is_refuted(const struct step *step)
-{
+    const struct step *guess = plan_extra(plan, step, EXTRA_GUESS);
+    const size_t position = guessed_position(step, guess);
     struct buffer guessed = {0};
     struct digest real;
-    return file_read(step->guess.output, FILE_READ_LIMIT, &guessed) && guessed.size > 0 &&
-           hash_file(step->guess.input, &real) && !hash_equal(real, hash_buffer(&guessed));
+    return file_read(guess->inputs.items[position], FILE_READ_LIMIT, &guessed) &&
+           guessed.size > 0 && hash_file(step->inputs.items[position], &real) &&
+           !hash_equal(real, hash_buffer(&guessed));
 }
+
+/* The claim is the step's key without the guessed input. Locking it, and marking it afterwards,
+ * keeps other calls from guessing at what this one makes. */
+static bool try_guess(struct task *task, void *claim, struct step_result *result)
+{
+    (void)result;
+    const struct plan *plan = &task->run->plan;
+    const struct store *store = &task->run->call->store;
+    const struct step *guess = plan_extra(plan, task->step, EXTRA_GUESS);
+    struct step_key *key = claim;
+    if (guess == NULL || store->dir == NULL)
+        return false;
+    struct step known = *task->step;
+    known.inputs = strvec_copy(&known.inputs);
+    strvec_remove(&known.inputs, guessed_position(task->step, guess));
+    (void)step_key_compute(plan, &known, key);
+    task->lock = store_lock(store, key->digest);
+    if (task->mode != TASK_GUESS)
+        return false;
+    task->step = guess;
+    return store_get(store, key->digest, &(struct buffer){0}, NULL);
+}
+
+static void mark_claim(struct task *task, void *claim, struct step_result *result)
+{
+    const struct step_key *key = claim;
+    const bool was_found = result->origin == ORIGIN_CACHE || result->origin == ORIGIN_REMOTE_CACHE;
+    if (!hash_equal(key->digest, (struct digest){0}) && !was_found && step_succeeded(result))
+        (void)store_put(&task->run->call->store, key->digest, &(struct buffer){0}, NULL);
+}
+
+const struct strategy guess_strategy = {sizeof(struct step_key), try_guess, mark_claim};

@@ -4,17 +4,13 @@
 #ifndef CUDACC_DRIVER_REUSE_GUESS_H
 #define CUDACC_DRIVER_REUSE_GUESS_H
 
-#include "driver/run/run.h"
+#include "driver/state/state.h"
 
+/* The input that the step can start without, or NULL. */
+const char *guess_input(const struct plan *plan, const struct step *step);
 /* The step's other inputs exist. */
 bool guess_is_worthwhile(const struct run *run, size_t index);
-void guess_execute(const struct run *run, size_t index, struct step_result *result);
 /* The real input exists. False too while the tool has not yet made its guess. */
-bool guess_is_refuted(const struct step *step);
-
-/* A key for the step that leaves out its guessed input. Holding its lock, and then marking it,
- * keeps other calls from guessing at what this one makes. */
-struct digest guess_claim(const struct plan *plan, const struct step *step);
-void guess_mark(const struct store *store, struct digest claim);
+bool guess_is_refuted(const struct plan *plan, const struct step *step);
 
 #endif

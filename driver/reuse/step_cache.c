@@ -1,63 +1,18 @@
-#include "driver/reuse/step_cache.h"
-
+/* A step whose command and inputs have been seen before takes its result from the cache. */
+#include "cache/results.h"
 #include "driver/observe/facts.h"
+#include "driver/reuse/keys.h"
+#include "driver/reuse/strategy.h"
 #include "plan/reasons.h"
-#include "support/path.h"
 
-#include <stdlib.h>
-#include <string.h>
+struct notes {
+    struct step_key key;
+    bool is_verifying;     /* it was found, and runs all the same */
+    struct digest entry;   /* that was found */
+    struct digest outputs; /* that it held */
+};
 
-struct digest step_command_key(const struct plan *plan, const struct step *step)
-{
-    const struct strvec *argv = step->key_argv.count > 0 ? &step->key_argv : &step->argv;
-    const char *our_path = getenv("PATH");
-    struct buffer key = {0};
-    wire_put_text(&key, "step");
-    wire_put_number(&key, argv->count);
-    for (size_t i = 0; i < argv->count; i++)
-        wire_put_text(&key, path_map_to_portable(&plan->paths, argv->items[i]));
-    wire_put_number(&key, step->env.count);
-    for (size_t i = 0; i < step->env.count; i++) {
-        const char *setting = path_map_to_portable(&plan->paths, step->env.items[i]);
-        /* What our own PATH finds is observed, so that users need not share one. */
-        if (our_path != NULL && text_starts(setting, "PATH=") && text_ends(setting, our_path))
-            setting = text_slice(setting, strlen(setting) - strlen(our_path));
-        wire_put_text(&key, setting);
-    }
-    key_variables(&key, &step->env);
-    for (size_t i = 0; i < step->output_count; i++)
-        if (!step->outputs[i].discarded)
-            wire_put_text(&key, path_map_to_portable(&plan->paths, step->outputs[i].path));
-    return hash_buffer(&key);
-}
-
-bool step_key_compute(const struct plan *plan, const struct step *step, struct step_key *key)
-{
-    struct buffer fields = {0};
-    struct digest digest = step_command_key(plan, step);
-    buffer_append(&fields, &digest, sizeof digest);
-    key->is_reduced = false;
-    for (size_t i = 0; i < step->inputs.count; i++) {
-        const char *path = step->inputs.items[i];
-        struct buffer reduced = {0};
-        const bool is_reduced =
-            step->reduce_input != NULL && step->reduce_input(step, path, &reduced);
-        if (is_reduced)
-            digest = hash_buffer(&reduced);
-        else if (!hash_file(path, &digest))
-            return false;
-        key->is_reduced |= is_reduced;
-        wire_put_number(&fields, is_reduced);
-        buffer_append(&fields, &digest, sizeof digest);
-    }
-    /* It is observed as well, but here it keeps manifests short. */
-    if (step->reads_source && hash_file(step->source, &digest))
-        buffer_append(&fields, &digest, sizeof digest);
-    key->digest = hash_buffer(&fields);
-    return true;
-}
-
-struct strvec step_stored_outputs(const struct step *step)
+static struct strvec stored_outputs(const struct step *step)
 {
     struct strvec paths = {0};
     for (size_t i = 0; i < step->output_count; i++)
@@ -66,31 +21,64 @@ struct strvec step_stored_outputs(const struct step *step)
     return paths;
 }
 
-bool step_cache_get(const struct run *run, const struct step *step, struct step_key key,
-                    struct step_result *result, struct digest *entry)
+static struct digest digest_outputs(const struct step *step)
 {
-    const struct observation_context context = facts_context(run->call);
-    const struct strvec files = step_stored_outputs(step);
-    struct result found;
-    if (!results_get(&context, key.digest, &files, &found))
+    const struct strvec paths = stored_outputs(step);
+    struct buffer digests = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        struct digest digest = {0};
+        (void)hash_file(paths.items[i], &digest);
+        buffer_append(&digests, &digest, sizeof digest);
+    }
+    return hash_buffer(&digests);
+}
+
+static bool is_cached(const struct task *task)
+{
+    return !task->step->uncached && task->run->call->store.dir != NULL;
+}
+
+static bool try_cache(struct task *task, void *memory, struct step_result *result)
+{
+    struct notes *notes = memory;
+    const struct run *run = task->run;
+    /* A guess has no key until it has written the input that it guesses. */
+    if (!is_cached(task) || task->mode == TASK_GUESS)
         return false;
+    if (!step_key_compute(&run->plan, task->step, &notes->key)) {
+        result->plan_error = REASON_OWN_TROUBLE;
+        return true;
+    }
+    /* Whoever waits here finds the holder's result. */
+    if (task->lock < 0)
+        task->lock = store_lock(&run->call->store, notes->key.digest);
+    const struct observation_context context = facts_context(run->call);
+    const struct strvec files = stored_outputs(task->step);
+    struct result found;
+    if (!results_get(&context, notes->key.digest, &files, &found))
+        return false;
+    if (run->call->config.verify) {
+        *notes = (struct notes){notes->key, true, found.entry, digest_outputs(task->step)};
+        task->mode = TASK_HERE;
+        return false;
+    }
     result->origin = found.is_remote ? ORIGIN_REMOTE_CACHE : ORIGIN_CACHE;
     result->out = path_map_bytes_to_real(&run->plan.paths, found.out);
     result->err = path_map_bytes_to_real(&run->plan.paths, found.err);
     result->work_seconds = found.seconds;
     result->observations = found.observations;
-    *entry = found.entry;
     return true;
 }
 
-void step_cache_put(const struct run *run, const struct step *step, struct step_key key,
-                    struct step_result *result)
+static void store(const struct run *run, const struct step *step, struct step_key key,
+                  struct step_result *result)
 {
     if (result->why_unstored == NULL && !observations_sort_unique(&result->observations))
         result->why_unstored = REASON_INPUT_CHANGED;
+    /* Diagnostics quote line numbers, which a reduced key leaves out. */
     if (result->why_unstored != NULL || (key.is_reduced && result->out.size + result->err.size > 0))
         return;
-    const struct strvec files = step_stored_outputs(step);
+    const struct strvec files = stored_outputs(step);
     const struct result stored = {
         .out = path_map_bytes_to_portable(&run->plan.paths, result->out),
         .err = path_map_bytes_to_portable(&run->plan.paths, result->err),
@@ -100,3 +88,22 @@ void step_cache_put(const struct run *run, const struct step *step, struct step_
     if (!results_put(&run->call->store, key.digest, &files, &stored))
         result->why_unstored = REASON_CACHE_UNWRITABLE;
 }
+
+static void learn(struct task *task, void *memory, struct step_result *result)
+{
+    struct notes *notes = memory;
+    const struct step *step = task->step;
+    if (notes->is_verifying && result->exit.how != PROCESS_INTERRUPTED &&
+        !(process_succeeded(result->exit) && hash_equal(notes->outputs, digest_outputs(step)))) {
+        text_notify("verify: the cached result of %s differs from a fresh one, and is evicted",
+                    step_title(step));
+        store_remove(&task->run->call->store, notes->entry);
+    }
+    if (!is_cached(task))
+        result->why_unstored = step->kind == STEP_LINK ? REASON_LINK : REASON_UNPLANNED_OPTION;
+    else if (step_succeeded(result) &&
+             (task->mode != TASK_GUESS || step_key_compute(&task->run->plan, step, &notes->key)))
+        store(task->run, step, notes->key, result);
+}
+
+const struct strategy step_cache_strategy = {sizeof(struct notes), try_cache, learn};

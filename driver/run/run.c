@@ -1,18 +1,14 @@
 #include "driver/run/run.h"
 
 #include "driver/observe/facts.h"
-#include "driver/observe/judge.h"
+#include "driver/observe/launch.h"
 #include "plan/reasons.h"
 #include "support/arena.h"
 #include "support/file.h"
 #include "support/path.h"
 
+#include <stdio.h>
 #include <string.h>
-
-enum ambition {
-    WITH_SHORTCUTS,
-    CAUTIOUS,
-};
 
 static struct process_exit ask_compiler(const struct plan *plan, const struct strvec *argv,
                                         const struct strvec *env, struct buffer *out,
@@ -23,7 +19,7 @@ static struct process_exit ask_compiler(const struct plan *plan, const struct st
     struct step_result result = {0};
     if (env != NULL)
         step.env = *env;
-    observer_run(run->call, plan, &step, &result);
+    launch_observed(run, &step, &result);
     buffer_append(out, result.out.data, result.out.size);
     buffer_append(err, result.err.data, result.err.size);
     observations_extend(&run->observations, &result.observations);
@@ -48,8 +44,20 @@ static struct run *run_create(const struct call *call, const struct backend *bac
     return run;
 }
 
-static void launch(struct run *run)
+/* If a folder cannot be made, its step fails, and then the plain compiler runs. */
+static void prepare_files(const struct plan *plan)
 {
+    for (size_t i = 0; i < plan->stale_files.count; i++)
+        (void)remove(plan->stale_files.items[i]);
+    for (size_t i = 0; i < plan->count; i++)
+        for (size_t j = 0; j < plan->steps[i].output_count; j++)
+            if (plan->steps[i].outputs[j].destination != NULL)
+                (void)file_make_folders(path_folder(plan->steps[i].outputs[j].path), 0700);
+}
+
+static void run_plan(struct run *run)
+{
+    prepare_files(&run->plan);
     run->results = arena_alloc(run->plan.count * sizeof *run->results);
     (void)run_steps(run);
 }
@@ -65,31 +73,30 @@ struct run *run_start_plain(const struct call *call, const struct backend *backe
     step->source = call->request.sources.count == 1 ? call->request.sources.items[0] : NULL;
     step->uncached = true;
     run->plain_reason = reason;
-    launch(run);
+    run_plan(run);
     return run;
 }
 
 /* Sets `reason`, rather than returning a run, when the plan is at fault. */
-static struct run *try_plan(const struct call *call, const struct backend *backend,
-                            enum ambition ambition, const char **reason)
+static struct run *try_plan(const struct call *call, const struct backend *backend, bool shortcuts,
+                            const char **reason)
 {
     struct run *run = run_create(call, backend);
-    run->plan.shortcuts = ambition == WITH_SHORTCUTS;
+    run->plan.shortcuts = shortcuts;
     run->plan.late_binding = run->plan.shortcuts && call->config.late_binding;
     *reason = backend->toolchain->plan(&call->request, backend, &run->plan);
     if (*reason != NULL)
         return NULL;
-    launch(run);
+    run_plan(run);
     if (run->failed == run->plan.count || process_interruption() != 0)
         return run;
     *reason = run->results[run->failed].plan_error;
-    if (*reason != NULL && ambition == WITH_SHORTCUTS)
-        return try_plan(call, backend, CAUTIOUS, reason);
+    if (*reason != NULL && shortcuts)
+        return try_plan(call, backend, false, reason);
     return *reason == NULL ? run : NULL;
 }
 
-static struct run *start(const struct call *call, const struct backend *backend,
-                         enum ambition ambition)
+static struct run *start(const struct call *call, const struct backend *backend, bool shortcuts)
 {
     const struct request *request = &call->request;
     const char *reason = request->route_reason;
@@ -97,7 +104,7 @@ static struct run *start(const struct call *call, const struct backend *backend,
     if (request->route >= ROUTE_PLAIN)
         run = run_start_plain(call, backend, reason);
     if (run == NULL)
-        run = try_plan(call, backend, ambition, &reason);
+        run = try_plan(call, backend, shortcuts, &reason);
     if (run == NULL && request->route < ROUTE_PLAIN && process_interruption() == 0)
         run = run_start_plain(call, backend, reason);
     return run;
@@ -105,20 +112,19 @@ static struct run *start(const struct call *call, const struct backend *backend,
 
 struct run *run_start(const struct call *call, const struct backend *backend)
 {
-    return start(call, backend, WITH_SHORTCUTS);
+    return start(call, backend, true);
 }
 
 struct run *run_start_cautious(const struct call *call, const struct backend *backend)
 {
-    return start(call, backend, CAUTIOUS);
+    return start(call, backend, false);
 }
 
 void run_reset_step(struct run *run, size_t index)
 {
     struct plan *plan = &run->plan;
     plan->steps[index].key_argv = (struct strvec){0};
-    plan->steps[index].probe_argv = (struct strvec){0};
-    plan->steps[index].guess.input = NULL;
+    plan_drop_extras(plan, &plan->steps[index]);
     run->results[index] = (struct step_result){0};
     for (size_t i = index + 1; i < plan->count; i++) {
         for (size_t j = 0; j < plan->steps[i].inputs.count; j++) {

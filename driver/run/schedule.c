@@ -1,8 +1,6 @@
 /* Runs a plan's steps side by side, longest path first, yet with the outcome of running them in
  * order: after a failure the steps before it still finish, and those after it are dropped. */
 #include "cache/remote.h"
-#include "driver/distribute/distribute.h"
-#include "driver/reuse/cutoff.h"
 #include "driver/reuse/guess.h"
 #include "driver/run/run.h"
 #include "driver/run/slots.h"
@@ -24,11 +22,12 @@ static const unsigned step_weights[STEP_KIND_COUNT] = {
     [STEP_DEVICE_ASSEMBLE] = 3, [STEP_HOST_COMPILE] = 8, [STEP_WHOLE] = 8,
 };
 
-struct task {
+/* What the scheduler knows of one step. */
+struct node {
     size_t *producers; /* one an input */
     unsigned path_weight;
     bool wanted;
-    enum execute_mode mode;
+    enum task_mode mode;
     bool has_guessed;
     struct step_result guess;
     bool announced;
@@ -37,7 +36,7 @@ struct task {
 
 struct schedule {
     struct run *run;
-    struct task *tasks;
+    struct node *nodes;
     struct slots slots;
     size_t first_unwanted; /* no step from here on is wanted any more */
     size_t running;
@@ -49,23 +48,23 @@ static void prepare(struct schedule *schedule, size_t target)
 {
     const struct run *run = schedule->run;
     const struct plan *plan = &run->plan;
-    schedule->tasks = arena_alloc(plan->count * sizeof *schedule->tasks);
+    schedule->nodes = arena_alloc(plan->count * sizeof *schedule->nodes);
     for (size_t i = plan->count; i-- > 0;) {
         const struct step *step = &plan->steps[i];
-        struct task *task = &schedule->tasks[i];
-        task->wanted |= target == plan->count || target == i;
-        task->path_weight += step_weights[step->kind];
-        task->producers = arena_alloc(step->inputs.count * sizeof *task->producers);
+        struct node *node = &schedule->nodes[i];
+        node->wanted |= target == plan->count || target == i;
+        node->path_weight += step_weights[step->kind];
+        node->producers = arena_alloc(step->inputs.count * sizeof *node->producers);
         for (size_t j = 0; j < step->inputs.count; j++) {
-            task->producers[j] = plan_producer(plan, i, step->inputs.items[j]);
-            if (task->producers[j] == plan->count)
+            node->producers[j] = plan_producer(plan, i, step->inputs.items[j]);
+            if (node->producers[j] == plan->count)
                 continue;
-            struct task *producer = &schedule->tasks[task->producers[j]];
-            producer->wanted |= task->wanted;
-            if (producer->path_weight < task->path_weight)
-                producer->path_weight = task->path_weight;
+            struct node *producer = &schedule->nodes[node->producers[j]];
+            producer->wanted |= node->wanted;
+            if (producer->path_weight < node->path_weight)
+                producer->path_weight = node->path_weight;
         }
-        if (task->wanted && run->results[i].state != STEP_DONE)
+        if (node->wanted && run->results[i].state != STEP_DONE)
             run->results[i] = (struct step_result){0};
     }
 }
@@ -75,12 +74,12 @@ static bool is_ready(const struct schedule *schedule, size_t index, const char *
 {
     const struct run *run = schedule->run;
     const struct strvec *inputs = &run->plan.steps[index].inputs;
-    const struct task *task = &schedule->tasks[index];
-    if (!task->wanted || run->results[index].state != STEP_PENDING)
+    const struct node *node = &schedule->nodes[index];
+    if (!node->wanted || run->results[index].state != STEP_PENDING)
         return false;
     for (size_t i = 0; i < inputs->count; i++)
-        if (task->producers[i] < run->plan.count && !text_equal(inputs->items[i], kept) &&
-            run->results[task->producers[i]].state != STEP_DONE)
+        if (node->producers[i] < run->plan.count && !text_equal(inputs->items[i], kept) &&
+            run->results[node->producers[i]].state != STEP_DONE)
             return false;
     return true;
 }
@@ -95,23 +94,23 @@ static void fail(struct schedule *schedule, size_t index)
 
 static void start(struct schedule *schedule, size_t index)
 {
-    struct task *task = &schedule->tasks[index];
+    struct node *node = &schedule->nodes[index];
     struct step_result *result = &schedule->run->results[index];
     result->started = process_clock();
-    if (!step_process_start(&task->process, schedule->run, index, task->mode)) {
+    if (!step_process_start(&node->process, schedule->run, index, node->mode)) {
         result->plan_error = REASON_OWN_TROUBLE;
         fail(schedule, index);
         return;
     }
     result->state = STEP_RUNNING;
     schedule->running++;
-    schedule->running_here += task->mode != EXECUTE_ANYWHERE;
+    schedule->running_here += node->mode != TASK_ANYWHERE;
 }
 
 static bool comes_first(const struct schedule *schedule, size_t index, size_t other)
 {
     return other == schedule->run->plan.count ||
-           schedule->tasks[index].path_weight > schedule->tasks[other].path_weight;
+           schedule->nodes[index].path_weight > schedule->nodes[other].path_weight;
 }
 
 /* The ready step with the longest path ahead of it. Those for other machines just start. */
@@ -123,9 +122,8 @@ static size_t next_step(struct schedule *schedule)
         const struct step *step = &run->plan.steps[i];
         if (!is_ready(schedule, i, NULL))
             continue;
-        const bool may_send = run->call->config.distribute != NULL && run->threads != 1 &&
-                              distribute_wants(run->call, step, cutoff_last_seconds(run, step));
-        schedule->tasks[i].mode = may_send ? EXECUTE_ANYWHERE : EXECUTE_HERE;
+        const bool may_send = worker_wants(run, step);
+        schedule->nodes[i].mode = may_send ? TASK_ANYWHERE : TASK_HERE;
         if (may_send)
             start(schedule, i);
         else if (comes_first(schedule, i, best))
@@ -139,11 +137,11 @@ static size_t next_guess(struct schedule *schedule)
     const struct run *run = schedule->run;
     size_t best = run->plan.count;
     for (size_t i = 0; i < schedule->first_unwanted; i++) {
-        const char *guessed = run->plan.steps[i].guess.input;
-        if (guessed == NULL || schedule->tasks[i].has_guessed || !is_ready(schedule, i, guessed))
+        const char *guessed = guess_input(&run->plan, &run->plan.steps[i]);
+        if (guessed == NULL || schedule->nodes[i].has_guessed || !is_ready(schedule, i, guessed))
             continue;
         schedule->is_watching = true;
-        schedule->tasks[i].mode = EXECUTE_GUESS;
+        schedule->nodes[i].mode = TASK_GUESS;
         if (comes_first(schedule, i, best) && guess_is_worthwhile(run, i))
             best = i;
     }
@@ -167,22 +165,22 @@ static void start_steps(struct schedule *schedule)
 
 static void finish(struct schedule *schedule, size_t index)
 {
-    struct task *task = &schedule->tasks[index];
+    struct node *node = &schedule->nodes[index];
     struct step_result *result = &schedule->run->results[index];
-    step_process_finish(&task->process, result);
+    step_process_finish(&node->process, result);
     schedule->running--;
-    schedule->running_here -= task->mode != EXECUTE_ANYWHERE;
+    schedule->running_here -= node->mode != TASK_ANYWHERE;
     /* What a guess put in the cache is this call's own work. */
-    if (result->origin == ORIGIN_CACHE && task->guess.work_seconds > 0) {
+    if (result->origin == ORIGIN_CACHE && node->guess.work_seconds > 0) {
         result->origin = ORIGIN_RAN;
-        result->started = task->guess.started;
+        result->started = node->guess.started;
     }
     result->seconds = process_clock() - result->started;
-    if (task->mode == EXECUTE_GUESS) {
-        task->has_guessed = true;
-        task->guess = *result;
+    if (node->mode == TASK_GUESS) {
+        node->has_guessed = true;
+        node->guess = *result;
         *result = (struct step_result){0};
-    } else if (process_succeeded(result->exit) && result->plan_error == NULL) {
+    } else if (step_succeeded(result)) {
         result->state = STEP_DONE;
     } else if (index < schedule->first_unwanted) {
         fail(schedule, index);
@@ -195,24 +193,24 @@ static bool is_unwanted(const struct schedule *schedule, size_t index)
 {
     const struct run *run = schedule->run;
     const struct step *step = &run->plan.steps[index];
-    if (schedule->tasks[index].mode != EXECUTE_GUESS)
+    if (schedule->nodes[index].mode != TASK_GUESS)
         return index >= schedule->first_unwanted;
-    const size_t producer = plan_producer(&run->plan, index, step->guess.input);
+    const size_t producer = plan_producer(&run->plan, index, guess_input(&run->plan, step));
     return index >= schedule->first_unwanted ||
-           (run->results[producer].state == STEP_DONE && guess_is_refuted(step));
+           (run->results[producer].state == STEP_DONE && guess_is_refuted(&run->plan, step));
 }
 
 static void watch(struct schedule *schedule, size_t index)
 {
     const struct run *run = schedule->run;
     const struct step *step = &run->plan.steps[index];
-    struct task *task = &schedule->tasks[index];
+    struct node *node = &schedule->nodes[index];
     /* Told again and again, in case the signal came just before it began to wait. */
     if (is_unwanted(schedule, index)) {
-        step_process_stop(&task->process);
-    } else if (!task->announced &&
+        step_process_stop(&node->process);
+    } else if (!node->announced &&
                process_clock() - run->results[index].started > LONG_STEP_SECONDS) {
-        task->announced = true;
+        node->announced = true;
         text_notify("%s is still running after a minute%s%s", step_title(step),
                     step->source == NULL ? "" : ", on ", step->source == NULL ? "" : step->source);
     }
@@ -223,7 +221,7 @@ static void await_steps(struct schedule *schedule, struct pollfd *polled, int mi
     const struct run *run = schedule->run;
     for (size_t i = 0; i < run->plan.count; i++) {
         const bool is_running = run->results[i].state == STEP_RUNNING;
-        polled[i] = (struct pollfd){is_running ? schedule->tasks[i].process.reader : -1, POLLIN, 0};
+        polled[i] = (struct pollfd){is_running ? schedule->nodes[i].process.reader : -1, POLLIN, 0};
         if (is_running)
             watch(schedule, i);
     }

@@ -46,7 +46,7 @@ static bool decode(const struct buffer *message, struct step_result *result)
     return !reader.failed;
 }
 
-static _Noreturn void serve(const struct run *run, size_t index, enum execute_mode mode, int writer,
+static _Noreturn void serve(const struct run *run, size_t index, enum task_mode mode, int writer,
                             pid_t parent)
 {
     struct step_result result = {0};
@@ -65,7 +65,7 @@ static _Noreturn void serve(const struct run *run, size_t index, enum execute_mo
 }
 
 bool step_process_start(struct step_process *process, const struct run *run, size_t index,
-                        enum execute_mode mode)
+                        enum task_mode mode)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)

@@ -13,7 +13,7 @@ struct step_process {
 };
 
 bool step_process_start(struct step_process *process, const struct run *run, size_t index,
-                        enum execute_mode mode);
+                        enum task_mode mode);
 /* Asks it to end soon. */
 void step_process_stop(const struct step_process *process);
 /* Waits for it. `result` is all filled in but for `state`, `started` and `seconds`. */

@@ -2,7 +2,8 @@
  * driver hashes, schedules, retries, sends away and bundles it. All of it lives in the arena.
  *
  * A step declares only the files that pass between steps. Whatever else it reads or fails to find
- * (sources, headers, libraries, the programs it starts) is seen while it runs; see observer.h. */
+ * (sources, headers, libraries, the programs it starts) is seen while it runs; see driver/observe.
+ */
 #ifndef CUDACC_PLAN_STEP_H
 #define CUDACC_PLAN_STEP_H
 
@@ -21,7 +22,7 @@ enum step_kind {
     STEP_HOST_ASSEMBLE,
     STEP_LINK,     /* or archive */
     STEP_WHOLE,    /* a compiler's own driver, with its steps out of our sight */
-    STEP_INTERNAL, /* `builtin` rather than a tool */
+    STEP_INTERNAL, /* a builtin: cudacc does it itself, and `argv` is only its parameters */
     STEP_KIND_COUNT
 };
 
@@ -33,15 +34,9 @@ struct step_output {
     bool discarded;          /* nothing reads it, so it is not stored and need not exist */
 };
 
-/* How a shortcut in the plan turned out. */
-enum step_verdict {
-    STEP_HOLDS,
-    STEP_REFUTED, /* the call is planned again, without shortcuts */
-};
-
 struct step {
     enum step_kind kind;
-    const char *tool;   /* for people and rules: "cicc", "ptxas" */
+    const char *tool;   /* "cicc", "ptxas": with `kind`, it finds the descriptor (tool.h) */
     const char *arch;   /* "sm_80", "compute_80"; NULL on the host side */
     const char *source; /* the user's source that this step works towards, or NULL */
     struct strvec argv;
@@ -53,41 +48,27 @@ struct step {
     const char *echo; /* printed on stderr ahead of the step's own output, or NULL */
 
     bool uncached;       /* it runs every time */
-    bool must_be_silent; /* it is part of a shortcut, which a diagnostic from it refutes */
+    bool must_be_silent; /* it is part of a shortcut, and if it prints, the call is planned again */
     bool reads_source;   /* it preprocesses `source`, so that reading the clock means __TIME__ */
-    /* What `argv` is in the key, when they differ. */
-    struct strvec key_argv;
-    /* Reduces an input to the bytes that can affect the outputs, or returns false to keep it whole.
-     * Diagnostics might quote the rest, so a step keyed this way is stored only when silent. */
-    bool (*reduce_input)(const struct step *step, const char *path, struct buffer *reduced);
-    /* Whether the outputs just made hold the plan's `call_id`, and so serve no other call. */
-    bool (*shows_call_id)(const struct step *step);
-    /* What getpid answers in the tool, for one that writes it into its output; or 0. */
-    unsigned fixed_pid;
-    /* A cheaper command with the same inputs and outputs, except that it writes unoptimised IR to
-     * `probed_output`. Equal IR means an equal `probed_output` from `argv`. Empty for none. */
-    struct strvec probe_argv;
-    const char *probed_output;
-    /* Takes out of an input what would change the IR but not `probed_output`. */
-    void (*flatten_input)(struct buffer *text);
-    /* Reads all that must be equal from the files of a probe that has run. */
-    bool (*read_probe)(const struct step *probe, struct buffer *text);
-    /* With `reads_source`: a command that preprocesses it to `probed_output`, and the texts there
-     * that make the IR no guide. NULL-terminated. */
-    struct strvec preprocess_argv;
-    const char *const *probe_blockers;
+    bool ignores_line_numbers; /* those in its inputs reach only its diagnostics */
+    bool may_show_call_id;     /* its outputs may hold the plan's `call_id` */
+    struct strvec key_argv;    /* what stands for `argv` in the key, when they differ */
+    unsigned fixed_pid;        /* what getpid answers in a tool that writes it out; or 0 */
+};
 
-    /* A command that needs no `input`, but writes what it takes that to be to `output`; or NULLs.
-     */
-    struct {
-        const char *input;
-        const char *output;
-        struct strvec argv;
-    } guess;
+#define STEP_LEAST_FIXED_PID (1 << 30) /* real ones end at 1 << 22 */
 
-    /* For STEP_INTERNAL. It may print to `out`. */
-    enum step_verdict (*builtin)(const struct step *step, struct buffer *out);
-    const void *builtin_data;
+enum extra_purpose {
+    EXTRA_PROBE, /* writes unoptimised IR to the first output. Equal IR means an equal output */
+    EXTRA_PREPROCESS, /* writes the preprocessed source to the first output */
+    EXTRA_GUESS,      /* writes what it takes one input to be, under another name, and uses that */
+};
+
+/* A variant of a step, which runs only if a strategy (driver/reuse) wants it. */
+struct extra_step {
+    enum extra_purpose purpose;
+    const char *serves; /* the first output of the step that it is a variant of */
+    struct step step;
 };
 
 /* Steps in the order that the compiler would run them and print their diagnostics. */
@@ -105,8 +86,14 @@ struct plan {
     struct step *steps;
     size_t count;
     size_t capacity;
-    struct buffer preamble;  /* the compiler driver's own warnings, for stderr */
-    struct strvec variables; /* variables of our environment that the planner read */
+    struct {
+        struct extra_step *items;
+        size_t count;
+        size_t capacity;
+    } extras;
+    struct strvec stale_files; /* to be removed before the steps run */
+    struct buffer preamble;    /* the compiler driver's own warnings, for stderr */
+    struct strvec variables;   /* variables of our environment that the planner read */
 };
 
 /* "preprocess", "front-end", "device-compile", ...: the names in rules, reports and JSON. */
@@ -115,6 +102,8 @@ const char *step_kind_name(enum step_kind kind);
 const char *step_title(const struct step *step);
 /* Whether one of its arguments matches one of the NULL-terminated shell patterns. */
 bool step_has_argument(const struct step *step, const char *const *patterns);
+/* What follows the last `option`: the next word or, if it ends in "=", the same one's rest. */
+const char *step_value(const struct step *step, const char *option);
 /* The result is valid until the next output is added. */
 struct step_output *step_add_output(struct step *step, const char *path, const char *destination);
 
@@ -123,6 +112,12 @@ struct plan plan_preview(void);
 const char *plan_folder(const struct plan *plan);
 /* A zeroed step at `index` (plan->count appends). Pointers to steps are valid until the next. */
 struct step *plan_insert(struct plan *plan, size_t index, enum step_kind kind);
+/* Adds a copy of the step, to be changed, as one of its extras. Valid until the next is added. */
+struct step *plan_add_extra(struct plan *plan, const struct step *step, enum extra_purpose purpose);
+/* NULL when the step has no such extra. */
+const struct step *plan_extra(const struct plan *plan, const struct step *step,
+                              enum extra_purpose purpose);
+void plan_drop_extras(struct plan *plan, const struct step *step);
 /* The index of the last step before `before` that writes `path`, or plan->count. */
 size_t plan_producer(const struct plan *plan, size_t before, const char *path);
 /* Declares an output that reaches `destination` atomically once the plan has succeeded, and returns

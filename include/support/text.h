@@ -14,7 +14,7 @@ char *text_slice(const char *start, size_t length);
 bool text_equal(const char *left, const char *right);
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
-/* The shell patterns are NULL-terminated. */
+/* The shell patterns are NULL-terminated, or NULL for none. */
 bool text_matches_any(const char *text, const char *const *patterns);
 /* What follows `prefix`, or NULL when `text` does not start with it. */
 const char *text_after(const char *text, const char *prefix);
@@ -31,10 +31,12 @@ struct strvec {
     size_t capacity;
 };
 
+/* A NULL-terminated array of the given strings. */
+#define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 /* A vector of the given strings. */
-#define STRVEC(...) strvec_from((const char *const[]){__VA_ARGS__, NULL})
+#define STRVEC(...) strvec_from(TEXTS(__VA_ARGS__))
 /* Appends the given strings. */
-#define STRVEC_PUSH(vector, ...) strvec_push_all(vector, (const char *const[]){__VA_ARGS__, NULL})
+#define STRVEC_PUSH(vector, ...) strvec_push_all(vector, TEXTS(__VA_ARGS__))
 
 struct strvec strvec_from(const char *const *null_terminated);
 struct strvec strvec_copy(const struct strvec *vector);

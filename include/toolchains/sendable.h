@@ -3,7 +3,32 @@
 #ifndef CUDACC_TOOLCHAINS_SENDABLE_H
 #define CUDACC_TOOLCHAINS_SENDABLE_H
 
-#include "plan/step.h"
+#include "toolchains/tool.h"
+
+enum operand {
+    OPERAND_NONE,
+    OPERAND_WORD,  /* a number or a keyword, after "=" or as the next argument */
+    OPERAND_GLUED, /* the same, and also straight after the name */
+    OPERAND_LABEL, /* a file's name, which is written into the output but never opened */
+    OPERAND_PATH,
+};
+
+struct sendable_options {
+    enum operand operand;
+    const char *names;
+};
+
+/* The part of a tool's descriptor that lets it be sent. */
+struct sendable {
+    /* Any other option keeps its step here, which costs only time. */
+    const struct sendable_options *options;
+    const char *places; /* under a toolkit, in NVIDIA's layout and in Debian's */
+    double free_bytes;  /* of input that cost next to nothing: the runtime's declarations */
+    double bytes_per_second;
+    bool needs_libdevice;
+    /* Whether this input would make it look at the sources or the working folder. */
+    bool (*looks_outside)(const struct step *step, const char *input);
+};
 
 /* A tool, and what else of its installation bears on its output. */
 struct sendable_tool {

@@ -2,9 +2,9 @@
 #ifndef CUDACC_TOOLCHAINS_TOOLCHAIN_H
 #define CUDACC_TOOLCHAINS_TOOLCHAIN_H
 
-#include "plan/step.h"
 #include "toolchains/intent.h"
 #include "toolchains/request.h"
+#include "toolchains/tool.h"
 #include "toolchains/toolkit.h"
 
 /* An installed compiler, chosen to carry out a request. */
@@ -155,27 +155,5 @@ const char *backend_search_advice(void);
 /* The compilers that outer calls of cudacc are running, as a PATH-like list. When it is set, this
  * call came back through a wrapper: it must choose none of them, and just runs its choice. */
 #define BACKEND_CHAIN_VARIABLE "CUDACC_CALL_CHAIN"
-
-/* Variables that change what a compiler or its tools write, NULL-terminated. */
-extern const char *const toolchain_output_variables[];
-/* Variables that change only how diagnostics look, NULL-terminated. */
-extern const char *const toolchain_diagnostic_variables[];
-/* Settings for tools that run as steps, such as turning off a second cache. NULL-terminated. */
-extern const char *const toolchain_step_settings[];
-
-/* Patterns of the flags that ask gcc or clang for debug information. NULL-terminated. */
-extern const char *const toolchain_debug_flags[];
-
-/* What a step's arguments tie it to, beyond the files that it reads. */
-struct step_dependencies {
-    bool working_folder; /* it may hold the folder's name where a search cannot find it */
-    bool processor;
-    bool stamps;          /* the size and mtime of each file that it looks at */
-    const char *variable; /* one more, beyond toolchain_output_variables; or NULL */
-};
-struct step_dependencies toolchain_step_dependencies(const struct step *step);
-
-/* Whether this flag makes gcc or clang write, or read, files named after the output. */
-bool toolchain_flag_has_side_files(const char *flag);
 
 #endif

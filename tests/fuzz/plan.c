@@ -3,8 +3,6 @@
 #include "support/path.h"
 #include "toolchains/nvcc/nvcc.h"
 
-#include <string.h>
-
 static struct process_exit answer(const struct plan *plan, const struct strvec *argv,
                                   const struct strvec *env, struct buffer *out, struct buffer *err)
 {
@@ -36,9 +34,6 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-cons
 
 static void fuzz_bytes(const struct buffer *input)
 {
-    /* That line really removes a file. */
-    if (strstr(input->data, "_dlink.reg.c\n") != NULL || text_ends(input->data, "_dlink.reg.c"))
-        return;
     struct request request = {.dialect = &nvcc_toolchain, .args = STRVEC("-c", "-MD", "k.cu")};
     struct plan plan = {.paths.roots = {[ROOT_BASE] = "/base", [ROOT_PLAN] = "/proc/plan"},
                         .call_id = "",
@@ -50,5 +45,5 @@ static void fuzz_bytes(const struct buffer *input)
     if (nvcc_plan(&request, &(struct backend){.path = "nvcc"}, &plan) != NULL)
         return;
     for (const struct step *step = plan.steps; step < plan.steps + plan.count; step++)
-        require(step->builtin != NULL || step->argv.count > 0);
+        require(step->kind == STEP_INTERNAL ? tool_of(step)->run != NULL : step->argv.count > 0);
 }

@@ -2,7 +2,7 @@
 #ifndef CUDACC_TESTS_FAKE_STEPS_H
 #define CUDACC_TESTS_FAKE_STEPS_H
 
-#include "driver/observe/judge.h"
+#include "driver/observe/launch.h"
 #include "driver/run/run.h"
 #include "support/arena.h"
 #include "support/path.h"
@@ -58,7 +58,7 @@ static inline void begin_run(struct run *run)
     struct call *call = (struct call *)run->call;
     write_text("ran", "");
     call->started = process_clock();
-    observer_await_tick(call);
+    launch_await_tick(call);
     run->results = arena_alloc(run->plan.count * sizeof *run->results);
 }
 

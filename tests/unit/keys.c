@@ -1,8 +1,7 @@
 /* What must change a key, and what must not. */
+#include "driver/reuse/keys.h"
 #include "driver/call/call_cache.h"
-#include "driver/reuse/step_cache.h"
 #include "fake_steps.h"
-#include "toolchains/nvcc/plan.h"
 
 #define assert_same(left, right) assert_string_equal(left, right)
 #define assert_differ(left, right) assert_string_not_equal(left, right)
@@ -91,6 +90,7 @@ static void only_variables_that_change_outputs_are_in_a_key(void **state)
         assert_differ(key_with_variable(keyed.items[i], "1"),
                       key_with_variable(keyed.items[i], "2"));
     }
+    assert_differ(key_with_variable("LIBNVVM_NVVM_VERSION", "1"), plain);
     for (size_t i = 0; i < others.count; i++)
         assert_same(key_with_variable(others.items[i], "1"), plain);
 }
@@ -98,7 +98,7 @@ static void only_variables_that_change_outputs_are_in_a_key(void **state)
 static const char *key_without_lines(const char *input)
 {
     struct run *run = one_step(input);
-    run->plan.steps->reduce_input = nvcc_reduce_host_source;
+    run->plan.steps->ignores_line_numbers = true;
     return key_of(run);
 }
 

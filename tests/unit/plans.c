@@ -1,5 +1,5 @@
 /* The planners, on what real compilers printed: see tests/cases/plans/README.md. */
-#include "driver/reuse/step_cache.h"
+#include "driver/reuse/keys.h"
 #include "support/arena.h"
 #include "support/path.h"
 #include "toolchains/toolchain.h"
@@ -64,12 +64,13 @@ static void describe_variant(struct buffer *text, const char *label, const struc
 static void describe_extra_steps(struct buffer *text, const struct plan *plan, size_t index)
 {
     const struct step *step = &plan->steps[index];
-    if (step->guess.input != NULL)
-        describe_variant(text, "guess", &step->guess.argv, step);
-    if (step->preprocess_argv.count > 0)
-        describe_variant(text, "preprocessing", &step->preprocess_argv, step);
-    if (step->probe_argv.count > 0)
-        describe_variant(text, "probe", &step->probe_argv, step);
+    const char *const labels[] = {
+        [EXTRA_GUESS] = "guess", [EXTRA_PREPROCESS] = "preprocessing", [EXTRA_PROBE] = "probe"};
+    for (size_t i = COUNT_OF(labels); i-- > 0;) {
+        const struct step *extra = plan_extra(plan, step, (enum extra_purpose)i);
+        if (extra != NULL)
+            describe_variant(text, labels[i], &extra->argv, step);
+    }
 }
 
 static void describe_step(struct buffer *text, const struct plan *plan, size_t index)
@@ -97,8 +98,8 @@ static void describe_step(struct buffer *text, const struct plan *plan, size_t i
         {step->uncached, "is never cached"},
         {step->must_be_silent, "must be silent"},
         {step->reads_source, "reads its source"},
-        {step->reduce_input != NULL, "ignores line numbers"},
-        {step->shows_call_id != NULL, "may show the call's id"},
+        {step->ignores_line_numbers, "ignores line numbers"},
+        {step->may_show_call_id, "may show the call's id"},
         {step->fixed_pid != 0, text_format("is told that its process id is %u", step->fixed_pid)},
     };
     for (size_t i = 0; i < COUNT_OF(traits); i++)

@@ -65,32 +65,16 @@ static void a_failure_is_not_stored(void **state)
     }
 }
 
-static void keep_as_it_is(struct buffer *text)
-{
-    (void)text;
-}
-
-static bool read_ir(const struct step *probe, struct buffer *text)
-{
-    return file_read(probe->probed_output, FILE_READ_LIMIT, text);
-}
-
 /* Its IR is the lines that say "device", and its optimiser warns of those that say "slow". */
 #define PROBE "printf 'probe ' >>ran; grep device $1 >$0"
 #define COMPILE "grep device $1 | tr a-z A-Z >$0; ! grep slow $1 >&2 || true"
 
 static void add_probe(struct run *run, struct step *step)
 {
-    static const char *const blockers[] = {"pragma", NULL};
-    (void)run;
-    step->probe_argv = strvec_copy(&step->argv);
-    step->probe_argv.items[2] = PROBE;
-    step->probed_output = step->outputs->path;
-    step->flatten_input = keep_as_it_is;
-    step->read_probe = read_ir;
-    step->probe_blockers = blockers;
-    step->preprocess_argv = strvec_copy(&step->argv);
-    step->preprocess_argv.items[2] = "cp $1 $0";
+    step->tool = step->reads_source ? "clang" : "cicc";
+    STRVEC_PUSH(&step->argv, "--gen_device_file_name", "/dev/null");
+    plan_add_extra(&run->plan, step, EXTRA_PROBE)->argv.items[2] = PROBE;
+    plan_add_extra(&run->plan, step, EXTRA_PREPROCESS)->argv.items[2] = "cp $1 $0";
 }
 
 /* Checks what ran, and that the output is the one that a fresh compile gives. */
@@ -138,14 +122,15 @@ static void a_step_that_reads_its_source_gains_from_the_second_edit(void **state
     build_with_cutoff(true, "device a\n", "compile ", "DEVICE A\n");
     build_with_cutoff(true, "device a\nhost\n", "probe compile ", "DEVICE A\n");
     build_with_cutoff(true, "device a\nhost 2\n", "probe ", "DEVICE A\n");
-    build_with_cutoff(true, "device a\npragma\n", "compile ", "DEVICE A\n");
+    build_with_cutoff(true, "device a\n\"-Wpass-failed\"\n", "compile ", "DEVICE A\n");
 }
 
 static void add_guess(struct run *run, struct step *step, const char *script)
 {
-    step->guess.input = plan_file(run, "id");
-    step->guess.output = plan_file(run, "guessed");
-    step->guess.argv = STRVEC("/bin/sh", "-c", script, step->outputs->path, step->guess.output);
+    struct step *guess = plan_add_extra(&run->plan, step, EXTRA_GUESS);
+    guess->key_argv = step->argv;
+    guess->inputs = STRVEC(plan_file(run, "guessed"));
+    guess->argv = STRVEC("/bin/sh", "-c", script, step->outputs->path, guess->inputs.items[0]);
 }
 
 /* The id is not made until the guess has begun. */

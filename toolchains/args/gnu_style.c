@@ -179,7 +179,7 @@ static void choose_route(struct request *request, const struct intent *intent)
 
     struct strvec host_flags = intent_values(intent, "host-flag");
     for (size_t i = 0; i < host_flags.count; i++)
-        if (toolchain_flag_has_side_files(host_flags.items[i]))
+        if (host_flag_has_side_files(host_flags.items[i]))
             request_limit_route(request, ROUTE_PLAIN, REASON_SIDE_OUTPUT);
 }
 

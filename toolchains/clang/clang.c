@@ -32,7 +32,7 @@ static void adjust_command(const struct request *request, const struct backend *
     if (clang_major_version(backend) < 22 &&
         toolkit_info(backend->toolkit, backend->cache_dir).major >= 13) {
         strvec_insert(argv, 1, text_format("-B%s", path_installed("lib/cudacc/cudacc-")));
-        strvec_push(env, text_format("%s=%s", CLANG_FATBINARY_VARIABLE,
+        strvec_push(env, text_format("%s=%s", FATBINARY_VARIABLE,
                                      toolkit_program(backend->toolkit, "fatbinary")));
     }
     clang_add_workarounds(request, backend, argv);

@@ -4,9 +4,6 @@
 
 #include "toolchains/translation.h"
 
-/* Tells the cudacc-fatbinary helper which fatbinary it stands in front of. */
-#define CLANG_FATBINARY_VARIABLE "FATBINARY_BEHIND_CUDACC"
-
 extern const struct option_table clang_options;
 extern const struct rendering_table clang_renderings;
 
@@ -18,13 +15,11 @@ const char *clang_read_version(const char *text);
 /* One that does not say is taken for the newest. */
 unsigned clang_major_version(const struct backend *backend);
 
-/* Appends the flags that tie clang to the backend's toolkit, and mend what it lacks for it. */
+/* Appends the flags that tie clang to the backend's toolkit, and supply what it lacks for it. */
 void clang_add_toolkit_flags(const struct backend *backend, struct strvec *argv);
 /* The same for a command in clang's own dialect, where only what is needed is added. */
 void clang_add_workarounds(const struct request *request, const struct backend *backend,
                            struct strvec *argv);
-/* Turns the --image= of clang 19 and older into the --image3= that CUDA 13 insists on. */
-void clang_modernise_fatbinary(struct strvec *argv);
 
 /* The commands that `clang -###` printed. Its warnings are appended to `remarks`. */
 struct clang_commands {
@@ -39,11 +34,9 @@ bool clang_ask_commands(const struct plan *plan, const struct strvec *argv,
  * is kept: it is how separate host and device compiles agree on names. */
 void clang_generalise_step(const struct plan *plan, struct step *step, bool keeps_unit_id);
 /* Gives a device pass its probe, where the device-IR cutoff is known to be sound. */
-void clang_plan_probe(const struct plan *plan, struct step *step, unsigned version);
+void clang_plan_probe(struct plan *plan, const struct step *step, unsigned version);
 /* Gives each -cc1 step a dependency file of its own, and adds the steps that merge them. */
 void clang_merge_dependencies(struct plan *plan);
-/* The word after `flag`, or NULL. */
-const char *clang_word_after(const struct strvec *argv, const char *flag);
 
 const char *clang_plan(const struct request *request, const struct backend *backend,
                        struct plan *plan);
@@ -80,15 +73,5 @@ const char *clang_known_arch(const struct clang_build *build, const char *arch);
 const char *clang_render_device_link(struct clang_build *build, const char *destination);
 void clang_render_link(struct clang_build *build);
 void clang_render_archive(struct clang_build *build);
-
-/* Each adds a builtin step that reads `input` and writes `path`, or else the user's `destination`,
- * and returns the path that it writes. */
-const char *clang_add_ptx_edit(struct clang_build *build, const char *input, const char *arch,
-                               const char *path, const char *destination);
-const char *clang_add_module_rename(struct clang_build *build, const char *input,
-                                    const char *source, const char *path, const char *destination);
-/* Whether it defines no symbol that would clash with a copy's. Only then is its module named after
- * the call, and not after its contents. */
-bool clang_object_can_be_linked_twice(const char *path);
 
 #endif

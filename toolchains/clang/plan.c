@@ -39,16 +39,16 @@ static bool classify(struct step *step, bool is_final_link)
 {
     const struct strvec *argv = &step->argv;
     if (is_cc1(argv)) {
-        const char *triple = clang_word_after(argv, "-triple");
+        const char *triple = step_value(step, "-triple");
         bool is_device = triple != NULL && text_starts(triple, "nvptx");
         step->tool = "clang";
         step->kind = is_device ? STEP_DEVICE_COMPILE : STEP_HOST_COMPILE;
-        step->arch = is_device ? clang_word_after(argv, "-target-cpu") : NULL;
+        step->arch = is_device ? step_value(step, "-target-cpu") : NULL;
         step->source = argv->items[argv->count - 1];
         return true;
     }
     step->tool = path_base(argv->items[0]);
-    step->arch = clang_word_after(argv, "--gpu-name");
+    step->arch = step_value(step, "--gpu-name");
     step->kind = is_final_link ? STEP_LINK : STEP_HOST_ASSEMBLE;
     step->uncached = is_final_link;
     for (size_t i = 0; !is_final_link && i < COUNT_OF(tool_kinds); i++) {
@@ -159,7 +159,7 @@ static const char *plan_own_dialect(const struct request *request, const struct 
             return REASON_UNKNOWN_PLAN;
         if (text_equal(step->tool, "fatbinary") && backend->toolkit != NULL &&
             toolkit_info(backend->toolkit, backend->cache_dir).major >= 13)
-            clang_modernise_fatbinary(&step->argv);
+            fatbinary_modernise(&step->argv);
     }
     return NULL;
 }

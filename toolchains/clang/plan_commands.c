@@ -2,17 +2,11 @@
 #include "toolchains/clang/clang.h"
 
 #include "support/arena.h"
-#include "support/file.h"
 #include "support/hash.h"
+#include "support/path.h"
 
 #include <string.h>
 #include <unistd.h>
-
-const char *clang_word_after(const struct strvec *argv, const char *flag)
-{
-    size_t at = strvec_find(argv, flag);
-    return at + 1 < argv->count ? argv->items[at + 1] : NULL;
-}
 
 /* Reads ` "word" "word"` to the end of the line, and returns what follows; NULL if it is not that.
  */
@@ -50,10 +44,8 @@ bool clang_ask_commands(const struct plan *plan, const struct strvec *argv,
     const char *text = buffer_text(&err);
     while (text != NULL && *text != '\0') {
         if (text_starts(text, " \"")) {
-            commands->items = arena_reserve(commands->items, &commands->capacity,
-                                            commands->count + 1, sizeof *commands->items);
-            commands->items[commands->count] = (struct strvec){0};
-            text = read_command(text, &commands->items[commands->count++]);
+            LIST_APPEND(commands, (struct strvec){0});
+            text = read_command(text, &commands->items[commands->count - 1]);
             continue;
         }
         const char *line = text_slice(text, strcspn(text, "\n"));
@@ -86,14 +78,6 @@ static void remove_prefix(struct strvec *argv, const char *prefix)
         strvec_remove(argv, find_prefix(argv, prefix));
 }
 
-/* With relocatable code, the unit's id is added to the names of static kernels and variables. */
-static bool shows_call_id(const struct step *step)
-{
-    const char *path = step->outputs[0].path;
-    return file_contains(path, "__static__") || file_contains(path, "__intern__") ||
-           (step->kind == STEP_HOST_COMPILE && clang_object_can_be_linked_twice(path));
-}
-
 void clang_generalise_step(const struct plan *plan, struct step *step, bool keeps_unit_id)
 {
     struct strvec *argv = &step->argv;
@@ -112,10 +96,28 @@ void clang_generalise_step(const struct plan *plan, struct step *step, bool keep
         remove_prefix(argv, "-cuid=");
     if (!strvec_contains(argv, "-fgpu-rdc") || step->output_count == 0)
         return;
-    step->shows_call_id = shows_call_id;
+    step->may_show_call_id = true;
     if (keeps_unit_id)
         return;
     step->key_argv = strvec_copy(argv);
     const char *unit = hash_hex(hash_text(text_format("%s %s", plan->call_id, step->source)));
     strvec_insert(argv, 2, text_format("-cuid=%.16s", unit));
+}
+
+/* With -disable-llvm-passes, a device pass stops at the module that its optimiser would get. */
+void clang_plan_probe(struct plan *plan, const struct step *step, unsigned version)
+{
+    const char *output = step_value(step, "-o");
+    const size_t action = strvec_find(&step->argv, "-S");
+    if (!plan->shortcuts || step->kind != STEP_DEVICE_COMPILE || !step->reads_source ||
+        step->uncached || step->inputs.count > 0 || output == NULL ||
+        !path_is_within(output, plan_folder(plan)) || !text_equal(output, step->outputs->path) ||
+        action == step->argv.count || !tool_probe_is_tested(step, version))
+        return;
+    plan_add_extra(plan, step, EXTRA_PREPROCESS)->argv.items[action] = "-E";
+    struct strvec *argv = &plan_add_extra(plan, step, EXTRA_PROBE)->argv;
+    argv->items[action] = "-emit-llvm";
+    strvec_insert(argv, action, "-disable-llvm-passes");
+    /* The order of a value's uses can steer the optimiser. */
+    strvec_insert(argv, action, "-emit-llvm-uselists");
 }

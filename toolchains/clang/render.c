@@ -105,18 +105,33 @@ static const char *ptx_path(const struct unit *unit, const char *arch)
     return text_format("%s.compute_%s.ptx", unit->stem, arch);
 }
 
+/* Adds a builtin that reads the last step's output and writes `path`, or else `destination`. */
+static const char *add_edit(struct clang_build *build, const char *tool, struct strvec parameters,
+                            const char *path, const char *destination)
+{
+    struct step *step = plan_insert(build->plan, build->plan->count, STEP_INTERNAL);
+    step->tool = tool;
+    step->argv = parameters;
+    step->source = step[-1].source;
+    step->inputs = STRVEC(step[-1].outputs[step[-1].output_count - 1].path);
+    return destination != NULL ? translation_output(build->plan, step, destination)
+                               : step_add_output(step, path, NULL)->path;
+}
+
 static void render_ptx(struct clang_build *build, const struct unit *unit, const char *arch)
 {
     const char *destination = has_goal(build, "ptx") ? unit->destination : NULL;
     struct step *step = add_cuda_pass(build, unit, IN_DEVICE, arch);
     strvec_push(&step->argv, "-S");
-    if (text_equal(clang_known_arch(build, arch), arch) && !edits_relocatable_code(build)) {
+    const bool is_known = text_equal(clang_known_arch(build, arch), arch);
+    if (is_known && !edits_relocatable_code(build)) {
         (void)add_output(build, step, "-o", ptx_path(unit, arch), destination);
         return;
     }
-    const char *older =
-        add_output(build, step, "-o", text_format("%s.0", ptx_path(unit, arch)), NULL);
-    (void)clang_add_ptx_edit(build, older, arch, ptx_path(unit, arch), destination);
+    (void)add_output(build, step, "-o", text_format("%s.0", ptx_path(unit, arch)), NULL);
+    (void)add_edit(
+        build, is_known ? "mend names in the PTX" : text_format("mark the PTX as for sm_%s", arch),
+        STRVEC(arch, is_known ? NULL : build->info.ptx_version), ptx_path(unit, arch), destination);
 }
 
 static const char *render_cubin(struct clang_build *build, const struct unit *unit,
@@ -204,8 +219,10 @@ static const char *render_cuda_source(struct clang_build *build, const struct un
     const char *object = text_format("%s.o", unit->stem);
     if (!edits_relocatable_code(build) || build->in_place)
         return add_output(build, step, "-o", object, unit->destination);
-    const char *unnamed = add_output(build, step, "-o", text_format("%s.0", object), NULL);
-    return clang_add_module_rename(build, unnamed, unit->source, object, unit->destination);
+    (void)add_output(build, step, "-o", text_format("%s.0", object), NULL);
+    return add_edit(build, "name the module",
+                    STRVEC(text_format("%s %s", build->plan->call_id, unit->source)), object,
+                    unit->destination);
 }
 
 static const char *render_plain_source(struct clang_build *build, const struct unit *unit,
@@ -277,7 +294,7 @@ void clang_render(const struct backend *backend, struct plan *plan)
     build.targets = targets_resolve(&build.intent, backend->toolkit, &build.info, &plan->preamble);
     struct strvec host_flags = intent_values(&build.intent, "host-flag");
     for (size_t i = 0; i < host_flags.count; i++)
-        build.in_place |= toolchain_flag_has_side_files(host_flags.items[i]);
+        build.in_place |= host_flag_has_side_files(host_flags.items[i]);
 
     bool links = has_goal(&build, "link");
     bool device_links = has_goal(&build, "device-link");

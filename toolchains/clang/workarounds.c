@@ -93,15 +93,3 @@ void clang_add_workarounds(const struct request *request, const struct backend *
     for (size_t i = 0; i < more.count; i++)
         strvec_insert(argv, at + i, more.items[i]);
 }
-
-void clang_modernise_fatbinary(struct strvec *argv)
-{
-    for (size_t i = 1; i < argv->count; i++) {
-        const char *cubin = text_after(argv->items[i], "--image=profile=sm_");
-        const char *ptx = text_after(argv->items[i], "--image=profile=compute_");
-        if (cubin != NULL)
-            argv->items[i] = text_format("--image3=kind=elf,sm=%s", cubin);
-        else if (ptx != NULL)
-            argv->items[i] = text_format("--image3=kind=ptx,sm=%s", ptx);
-    }
-}

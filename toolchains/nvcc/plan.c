@@ -53,10 +53,10 @@ static void find_included_inputs(struct plan *plan, size_t index)
         const struct step *producer = &plan->steps[plan_producer(plan, index, path)];
         const char *included = NULL;
         if (producer->kind == STEP_FRONT_END &&
-            text_equal(path, nvcc_step_value(producer, "--gen_c_file_name")))
-            included = nvcc_step_value(producer, "--stub_file_name");
-        else if (text_equal(path, nvcc_step_value(producer, "--stub_file_name")))
-            included = nvcc_step_value(producer, "--include_file_name");
+            text_equal(path, step_value(producer, "--gen_c_file_name")))
+            included = step_value(producer, "--stub_file_name");
+        else if (text_equal(path, step_value(producer, "--stub_file_name")))
+            included = step_value(producer, "--include_file_name");
         if (included != NULL)
             add_input(plan, index,
                       text_format("%.*s%s", (int)(path_base(path) - path), path, included));
@@ -109,19 +109,12 @@ static void relocate(const struct strset *paths, const struct path_map *map, str
 static unsigned find_version(const struct plan *plan)
 {
     for (const struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
-        const char *major = nvcc_step_value(step, "-D__CUDACC_VER_MAJOR__=");
-        const char *minor = nvcc_step_value(step, "-D__CUDACC_VER_MINOR__=");
+        const char *major = step_value(step, "-D__CUDACC_VER_MAJOR__=");
+        const char *minor = step_value(step, "-D__CUDACC_VER_MINOR__=");
         if (major != NULL && minor != NULL)
             return (unsigned)(100 * strtoul(major, NULL, 10) + strtoul(minor, NULL, 10));
     }
     return 0;
-}
-
-/* With -g, ptxas notes its output's name in the cubin. */
-static bool names_destination(const struct step *step)
-{
-    return strvec_contains(&step->argv, "-g") && step->output_count > 0 &&
-           step->outputs[0].destination != NULL;
 }
 
 static void finish_steps(const struct request *request, struct plan *plan)
@@ -133,13 +126,12 @@ static void finish_steps(const struct request *request, struct plan *plan)
         strvec_sort(&step->inputs);
         if (step->kind == STEP_INTERNAL)
             nvcc_plan_dependencies(request, plan, i);
-        if (step->kind != STEP_LINK)
+        else if (step->kind != STEP_LINK)
             relocate(&relocated, &plan->paths, step);
-        if (step->kind == STEP_DEVICE_ASSEMBLE)
-            step->shows_call_id = names_destination;
+        step->may_show_call_id = step->kind == STEP_DEVICE_ASSEMBLE;
         /* Debug information names the generated source. */
         if (step->kind == STEP_HOST_COMPILE && step->inputs.count > 0 &&
-            step_has_argument(step, toolchain_debug_flags) &&
+            host_step_has_debug_flag(step) &&
             !text_matches_any(step->tool, hosts_without_prefix_map))
             strvec_push(&step->argv, text_format("-fdebug-prefix-map=%s=/tmp", plan_folder(plan)));
     }

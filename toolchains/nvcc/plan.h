@@ -17,13 +17,4 @@ void nvcc_plan_late_binding(struct plan *plan);
 /* Gives cicc steps a probe, where it has been shown to be sound. */
 void nvcc_plan_probes(struct plan *plan, unsigned version);
 
-/* What follows `option` in the next word or, for one that ends in "=", in the same; or NULL. */
-const char *nvcc_step_value(const struct step *step, const char *option);
-
-/* The flatten_input of a probe: cicc's IR holds line numbers even where its PTX will not. */
-void nvcc_flatten_lines(struct buffer *text);
-/* The reduce_input of a host compile that has no debug information. It also leaves out the device
- * code that cudafe++ keeps inside `#if 0`. */
-bool nvcc_reduce_host_source(const struct step *step, const char *path, struct buffer *reduced);
-
 #endif

@@ -4,12 +4,7 @@
 #include "support/path.h"
 #include "toolchains/nvcc/plan.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #define EMBED_OPTION "--embedded-fatbin="
-#define DATA_LABEL "fatbinData:\n"
 
 /* With these the object may hold the fatbin's size or the source's line numbers, or the compiler
  * may not go by way of assembly. */
@@ -19,106 +14,8 @@ static const char *const unsuited_flags[] = {
     "-v",         "--verbose", "-Wa,-a*",     "@*",        NULL};
 static const char *const other_hosts[] = {"--clang*", "--icc*", "--icx*",
                                           "--pgc++",  "--grco", NULL};
-/* What shows in the assembly that a wrapper added such a flag out of our sight. */
-static const char *const unsuited_marks[] = {".gnu.lto_", ".debug_", "__asan_", "__ubsan_", NULL};
 /* The options of fatbinary that shape the text around the data. */
 static const char *const shaping_options[] = {"-64", "--device-c", EMBED_OPTION "*", NULL};
-
-struct text_file {
-    FILE *stream;
-    char *line;
-    size_t capacity;
-};
-
-static bool next_line(struct text_file *file)
-{
-    return getline(&file->line, &file->capacity, file->stream) > 0;
-}
-
-static bool next_line_but_data(struct text_file *file)
-{
-    bool found = next_line(file);
-    while (found &&
-           (text_starts(file->line, "\".quad ") || strstr(file->line, " fatbinData[") != NULL))
-        found = next_line(file);
-    return found;
-}
-
-static bool differ_only_in_data(struct text_file *empty, struct text_file *real)
-{
-    while (next_line_but_data(empty))
-        if (!next_line_but_data(real) || strcmp(empty->line, real->line) != 0)
-            return false;
-    return !next_line_but_data(real);
-}
-
-static bool copy_data(struct text_file *real, FILE *bound)
-{
-    rewind(real->stream);
-    while (next_line(real)) {
-        if (!text_starts(real->line, "\".quad "))
-            continue;
-        const size_t length = strcspn(real->line + 1, "\\\"");
-        if (!text_equal(real->line + 1 + length, "\\n\"\n"))
-            return false;
-        fprintf(bound, "%.*s\n", (int)length, real->line + 1);
-    }
-    return true;
-}
-
-static bool is_unsuited(const char *line)
-{
-    const char *const *mark = unsuited_marks;
-    while (*mark != NULL && strstr(line, *mark) == NULL)
-        mark++;
-    return *mark != NULL;
-}
-
-static bool splice(struct text_file *assembly, struct text_file *real, FILE *bound)
-{
-    unsigned labels = 0;
-    while (next_line(assembly)) {
-        if (is_unsuited(assembly->line))
-            return false;
-        fputs(assembly->line, bound);
-        if (!text_equal(assembly->line, DATA_LABEL))
-            continue;
-        labels++;
-        if (!next_line(assembly) || !text_starts(assembly->line, ".quad ") ||
-            !copy_data(real, bound) || !next_line(assembly) ||
-            text_starts(assembly->line, ".quad "))
-            return false;
-        fputs(assembly->line, bound);
-    }
-    return labels == 1 && ferror(assembly->stream) == 0 && ferror(real->stream) == 0;
-}
-
-enum {
-    ASSEMBLY,
-    EMPTY_FATBIN,
-    REAL_FATBIN,
-    INPUT_COUNT
-};
-
-static enum step_verdict bind_fatbin(const struct step *step, struct buffer *out)
-{
-    (void)out;
-    struct text_file files[INPUT_COUNT] = {0};
-    FILE *bound = fopen(step->outputs[0].path, "we");
-    bool holds = bound != NULL;
-    for (size_t i = 0; i < INPUT_COUNT; i++) {
-        files[i].stream = fopen(step->inputs.items[i], "re");
-        holds = holds && files[i].stream != NULL;
-    }
-    holds = holds && differ_only_in_data(&files[EMPTY_FATBIN], &files[REAL_FATBIN]) &&
-            splice(&files[ASSEMBLY], &files[REAL_FATBIN], bound) && ferror(bound) == 0;
-    for (size_t i = 0; i < INPUT_COUNT; i++) {
-        if (files[i].stream != NULL)
-            fclose(files[i].stream);
-        free(files[i].line);
-    }
-    return bound != NULL && fclose(bound) == 0 && holds ? STEP_HOLDS : STEP_REFUTED;
-}
 
 static void replace_word(struct strvec *argv, const char *word, const char *replacement)
 {
@@ -129,7 +26,7 @@ static void replace_word(struct strvec *argv, const char *word, const char *repl
 static const char *set_fatbin_aside(struct plan *plan, size_t index)
 {
     const struct step real = plan->steps[index];
-    const char *path = nvcc_step_value(&real, EMBED_OPTION);
+    const char *path = step_value(&real, EMBED_OPTION);
     const char *stem = path_with_suffix(path, "");
     const char *real_stem = path_with_suffix(stem, ".real.fatbin");
 
@@ -146,7 +43,7 @@ static const char *set_fatbin_aside(struct plan *plan, size_t index)
         real.argv.items[i] = text_replace(real.argv.items[i], stem, real_stem);
     for (size_t i = 0; i < real.output_count; i++)
         real.outputs[i].path = text_replace(real.outputs[i].path, stem, real_stem);
-    return nvcc_step_value(&real, EMBED_OPTION);
+    return step_value(&real, EMBED_OPTION);
 }
 
 static void split_host_compile(struct plan *plan, size_t index, const char *host_source,
@@ -163,13 +60,12 @@ static void split_host_compile(struct plan *plan, size_t index, const char *host
     compile->outputs = NULL;
     compile->output_count = 0;
     step_add_output(compile, assembly, NULL);
-    compile->reduce_input = nvcc_reduce_host_source;
+    compile->ignores_line_numbers = true;
 
     struct step *bind = plan_insert(plan, index + 1, STEP_INTERNAL);
     bind->tool = "fatbin binding";
     bind->source = whole.source;
     bind->inputs = STRVEC(assembly, empty_fatbin, real_fatbin);
-    bind->builtin = bind_fatbin;
     step_add_output(bind, bound, NULL);
 
     struct step *assemble = plan_insert(plan, index + 2, STEP_HOST_ASSEMBLE);
@@ -205,8 +101,8 @@ void nvcc_plan_late_binding(struct plan *plan)
             step_has_argument(step, unsuited_flags) ||
             step_has_argument(&plan->steps[front_end], other_hosts))
             continue;
-        const char *host_source = nvcc_step_value(&plan->steps[front_end], "--gen_c_file_name");
-        const char *empty_fatbin = nvcc_step_value(&plan->steps[fatbin], EMBED_OPTION);
+        const char *host_source = step_value(&plan->steps[front_end], "--gen_c_file_name");
+        const char *empty_fatbin = step_value(&plan->steps[fatbin], EMBED_OPTION);
         const char *real_fatbin = set_fatbin_aside(plan, fatbin);
         split_host_compile(plan, ++i, host_source, empty_fatbin, real_fatbin);
     }

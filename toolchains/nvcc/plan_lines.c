@@ -7,23 +7,11 @@
 #include "toolchains/args/shell_line.h"
 #include "toolchains/nvcc/plan.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
-#include <unistd.h>
 
 #define LINE_MARK "#$ "
 #define FILTER_LINE "-- Filter Dependencies --"
-
-static const struct tool {
-    const char *name;
-    enum step_kind kind;
-    const char *arch_option;
-} tools[] = {
-    {"cudafe++", STEP_FRONT_END, NULL},        {"cicc", STEP_DEVICE_COMPILE, "-arch"},
-    {"ptxas", STEP_DEVICE_ASSEMBLE, "-arch="}, {"fatbinary", STEP_FATBIN, NULL},
-    {"nvlink", STEP_DEVICE_LINK, "--arch="},
-};
 
 /* A host tool may have any name, so it is known by two words that nvcc gives it. */
 static const struct host_mark {
@@ -36,25 +24,6 @@ static const struct host_mark {
     {"-Wl,--start-group", NULL, STEP_LINK},
 };
 
-static const struct output_option {
-    const char *option;
-    const char *only_with; /* otherwise it names an input */
-    enum step_kind kind;   /* STEP_KIND_COUNT for all */
-    bool discarded;
-    bool names_folder;
-} output_options[] = {
-    {"-o", NULL, STEP_KIND_COUNT, false, false},
-    {"--module_id_file_name", "--gen_module_id_file", STEP_KIND_COUNT, false, false},
-    {"--gen_c_file_name", NULL, STEP_FRONT_END, false, false},
-    {"--gen_c_file_name", NULL, STEP_DEVICE_COMPILE, true, false},
-    {"--gen_device_file_name", NULL, STEP_DEVICE_COMPILE, true, false},
-    {"--stub_file_name", NULL, STEP_DEVICE_COMPILE, false, true},
-    {"-olto", NULL, STEP_DEVICE_COMPILE, false, false},
-    {"--create=", NULL, STEP_FATBIN, false, false},
-    {"--embedded-fatbin=", NULL, STEP_FATBIN, false, false},
-    {"--register-link-binaries=", NULL, STEP_DEVICE_LINK, false, false},
-};
-
 struct reader {
     const struct request *request;
     struct plan *plan;
@@ -62,18 +31,6 @@ struct reader {
     bool verbose;
     struct buffer echo; /* the lines since the last step */
 };
-
-const char *nvcc_step_value(const struct step *step, const char *option)
-{
-    const bool joined = text_ends(option, "=");
-    for (size_t i = step->argv.count; i-- > 1;) {
-        if (joined && text_starts(step->argv.items[i], option))
-            return step->argv.items[i] + strlen(option);
-        if (text_equal(step->argv.items[i], option))
-            return step->argv.items[i + 1];
-    }
-    return NULL;
-}
 
 static struct step *add_step(struct reader *reader, enum step_kind kind)
 {
@@ -86,11 +43,10 @@ static struct step *add_step(struct reader *reader, enum step_kind kind)
 
 static bool classify_tool(struct step *step)
 {
-    for (const struct tool *tool = tools; tool < tools + COUNT_OF(tools); tool++) {
-        if (!text_equal(step->tool, tool->name))
-            continue;
+    const struct tool *tool = tool_in_toolkit(step->tool);
+    if (tool != NULL) {
         step->kind = tool->kind;
-        step->arch = tool->arch_option == NULL ? NULL : nvcc_step_value(step, tool->arch_option);
+        step->arch = tool->arch_option == NULL ? NULL : step_value(step, tool->arch_option);
         step->argv.items[0] =
             file_find_program(step->argv.items[0], process_variable(&step->env, "PATH"));
         return step->argv.items[0] != NULL;
@@ -112,10 +68,11 @@ static bool classify_tool(struct step *step)
 
 static void declare_outputs(struct step *step)
 {
-    for (size_t i = 0; i < COUNT_OF(output_options); i++) {
-        const struct output_option *row = &output_options[i];
-        const char *path = nvcc_step_value(step, row->option);
-        if (path == NULL || (row->kind != STEP_KIND_COUNT && row->kind != step->kind) ||
+    if (step_value(step, "-o") != NULL)
+        step_add_output(step, step_value(step, "-o"), NULL);
+    for (const struct output_option *row = tool_of(step)->outputs; row && row->option; row++) {
+        const char *path = step_value(step, row->option);
+        if (path == NULL ||
             (row->only_with != NULL && !strvec_contains(&step->argv, row->only_with)))
             continue;
         struct step_output *output = step_add_output(step, path, NULL);
@@ -123,8 +80,8 @@ static void declare_outputs(struct step *step)
         output->names_folder = row->names_folder;
     }
     /* Beside the C text, fatbinary always writes the fatbin itself. */
-    const char *embedded = nvcc_step_value(step, "--embedded-fatbin=");
-    if (embedded != NULL && nvcc_step_value(step, "--create=") == NULL)
+    const char *embedded = step_value(step, "--embedded-fatbin=");
+    if (embedded != NULL && step_value(step, "--create=") == NULL)
         step_add_output(step, path_with_suffix(embedded, ""), NULL)->discarded = true;
 }
 
@@ -165,19 +122,18 @@ static const char *read_command(struct reader *reader, const char *text)
     declare_outputs(step);
     const bool is_host_compiler = step->kind == STEP_PREPROCESS || step->kind == STEP_HOST_COMPILE;
     for (size_t i = 1; is_host_compiler && i < step->argv.count; i++)
-        if (toolchain_flag_has_side_files(step->argv.items[i]))
+        if (host_flag_has_side_files(step->argv.items[i]))
             return REASON_SIDE_OUTPUT;
     return NULL;
 }
 
-static const char *read_removal(const char *path)
+static const char *read_removal(struct plan *plan, const char *path)
 {
     if (text_starts(path_base(path), "tmpxft_"))
         return NULL;
     /* With --keep, the list that an earlier run left and that nvlink would add to. */
-    return text_ends(path, "_dlink.reg.c") && (unlink(path) == 0 || errno == ENOENT)
-               ? NULL
-               : REASON_UNKNOWN_PLAN;
+    strvec_push(&plan->stale_files, path);
+    return text_ends(path, "_dlink.reg.c") ? NULL : REASON_UNKNOWN_PLAN;
 }
 
 static const char *read_line(struct reader *reader, const char *line)
@@ -194,7 +150,7 @@ static const char *read_line(struct reader *reader, const char *line)
         return NULL;
     }
     if (text_starts(text, "rm "))
-        return read_removal(text + strlen("rm "));
+        return read_removal(reader->plan, text + strlen("rm "));
     const char *rest = text_after(text, FILTER_LINE);
     if (rest == NULL)
         return read_command(reader, text);

@@ -2,7 +2,7 @@
  * out of what decides whether a step must run again. */
 #include "support/arena.h"
 #include "support/file.h"
-#include "toolchains/nvcc/plan.h"
+#include "toolchains/tools/descriptors.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -112,9 +112,8 @@ static bool reduce_line(struct reduction *reduction, const char *line)
     return true;
 }
 
-bool nvcc_reduce_host_source(const struct step *step, const char *path, struct buffer *reduced)
+bool host_source_strip_lines(const char *path, struct buffer *reduced)
 {
-    (void)step;
     struct buffer text = {0};
     struct reduction reduction = {.reduced = reduced, .file = "", .line = 1};
     if (!file_read(path, FILE_READ_LIMIT, &text) || strlen(text.data) != text.size ||
@@ -131,7 +130,7 @@ bool nvcc_reduce_host_source(const struct step *step, const char *path, struct b
     return reduction.skipped_depth == 0;
 }
 
-void nvcc_flatten_lines(struct buffer *text)
+void flatten_lines(struct buffer *text)
 {
     struct buffer flat = {0};
     bool is_system_header = false;

@@ -15,31 +15,14 @@
 #define PLAIN_SOURCE_BYTES 30000
 #define EXPANDING_SECONDS 2.0
 
-static const struct device_tool {
-    const char *name;
-    const char *places; /* under a toolkit, in NVIDIA's layout and in Debian's */
-    double free_bytes;  /* of input that cost next to nothing: the runtime's declarations */
-    double bytes_per_second;
-} device_tools[] = {
-    {"cicc", "nvvm/bin bin", 1e6, 5e5},
-    {"ptxas", "bin", 0, 3e5},
-};
-
-/* The tools read these, and a worker's tools do not get them. */
-static const char *const tuning_prefixes[] = {
-    "DUMP_KNOBS", "EDG_MODULES", "LIBNVVM_", "LLVM_OVERRIDE_", "NVVM_", "NV_PIECEMEAL_",
-};
-
 const char *const sendable_variables[] = {
     "EDG_COLORS", "LANG", "LC_ALL", "LC_CTYPE", "NOCOLOR", "NO_COLOR", "TERM", NULL,
 };
 
-static const struct device_tool *find_tool(const char *name)
+static const struct sendable *find_tool(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(device_tools); i++)
-        if (text_equal(device_tools[i].name, name))
-            return &device_tools[i];
-    return NULL;
+    const struct tool *tool = tool_in_toolkit(name);
+    return tool == NULL ? NULL : tool->sendable;
 }
 
 /* A few lines of templates or unrolled loops can take cicc minutes, which no size shows. */
@@ -62,7 +45,7 @@ static bool may_expand(const char *path)
 
 double sendable_estimate_seconds(const struct step *step)
 {
-    const struct device_tool *tool = find_tool(step->tool);
+    const struct sendable *tool = find_tool(step->tool);
     if (tool == NULL)
         return -1;
     double bytes = -tool->free_bytes;
@@ -77,42 +60,17 @@ double sendable_estimate_seconds(const struct step *step)
     return seconds;
 }
 
-static bool has_tuning_variable(const char *const *settings)
-{
-    for (; settings != NULL && *settings != NULL; settings++)
-        for (size_t i = 0; i < COUNT_OF(tuning_prefixes); i++)
-            if (text_starts(*settings, tuning_prefixes[i]))
-                return true;
-    return false;
-}
-
-/* cicc's line tables complete a relative name with the working folder. */
-static bool has_relative_line_marker(const char *path)
-{
-    struct arena_block *mark = arena_mark();
-    struct buffer text = {0};
-    bool found = !file_read(path, FILE_READ_LIMIT, &text) || strlen(text.data) != text.size;
-    for (const char *line = text.data; !found && line != NULL; line = strchr(line, '\n')) {
-        line += *line == '\n';
-        const char *name = *line == '#' ? line + strspn(line, "#line 0123456789") : "";
-        found = name[0] == '"' && name[1] != '/' && name[1] != '<';
-    }
-    arena_release(mark);
-    return found;
-}
-
 bool sendable_is_self_contained(const struct step *step)
 {
-    if (has_tuning_variable((const char *const *)environ) || has_tuning_variable(step->env.items))
-        return false;
-    const bool is_ptxas = text_equal(step->tool, "ptxas");
-    const bool has_lines = !is_ptxas && strvec_contains(&step->argv, "-generate-line-info");
-    for (size_t i = 0; i < step->inputs.count; i++) {
-        const char *input = step->inputs.items[i];
-        /* ptxas puts the size and time of each source that the PTX names into the cubin. */
-        if (is_ptxas ? file_contains(input, ".file") : has_lines && has_relative_line_marker(input))
+    /* A worker's tools do not get these. */
+    struct strvec settings = strvec_from((const char *const *)environ);
+    strvec_extend(&settings, &step->env);
+    for (size_t i = 0; i < settings.count; i++)
+        if (text_matches_any(settings.items[i], tool_of(step)->tuning_variables))
             return false;
-    }
+    for (size_t i = 0; i < step->inputs.count; i++)
+        if (find_tool(step->tool)->looks_outside(step, step->inputs.items[i]))
+            return false;
     return true;
 }
 
@@ -128,7 +86,7 @@ bool sendable_has_faithful_outputs(const struct step *step)
 static struct sendable_tool tool_at(const char *name, const char *program, const char *libraries)
 {
     struct sendable_tool tool = {.files = STRVEC(program)};
-    if (text_equal(name, "cicc") && libraries != NULL &&
+    if (find_tool(name)->needs_libdevice && libraries != NULL &&
         file_exists(path_join(libraries, LIBDEVICE))) {
         strvec_push(&tool.files, path_join(libraries, LIBDEVICE));
         strvec_push(&tool.env, text_format(LIBDEVICE_VARIABLE "=%s", libraries));
@@ -167,7 +125,7 @@ struct strvec sendable_usual_toolkits(void)
 
 struct sendable_tool sendable_tool_in(const char *toolkit, const char *name)
 {
-    const struct device_tool *tool = find_tool(name);
+    const struct sendable *tool = find_tool(name);
     const struct strvec places = strvec_split(tool == NULL ? "" : tool->places, " ");
     for (size_t i = 0; i < places.count; i++) {
         const char *program = path_real(text_format("%s/%s/%s", toolkit, places.items[i], name));

@@ -1,91 +1,130 @@
-/* What compilers depend on that no file shows: variables, the working folder and the processor. */
-#include "toolchains/toolchain.h"
+/* The table of tools, and the descriptors that need no code of their own. */
+#include "support/arena.h"
+#include "toolchains/tools/descriptors.h"
 
-/* clang-format off */
-const char *const toolchain_output_variables[] = {
-    /* gcc and clang */
-    "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX",
-    "GCC_COMPARE_DEBUG", "SOURCE_DATE_EPOCH", "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES",
-    "CCC_OVERRIDE_OPTIONS", "CLANG_NO_DEFAULT_CONFIG", "LD_LIBRARY_PATH",
-    /* nvcc, and the variables that nvcc.profile adds to */
-    "NVCC_CCBIN", "NV_NVVM_VERSION", "NVVM_FLAGS", "CUDA_ROOT", "INCLUDES", "SYSTEM_INCLUDES",
-    "LIBRARIES", "CUDAFE_FLAGS", "PTXAS_FLAGS", "OPENCC_FLAGS", "OCG_FLAGS", "NVLINK_FLAGS",
-    "NVASM_FLAGS", "NVDISASM_FLAGS", "LLVMC_FLAGS", "LLVMDIS_FLAGS", "CICC_PATH",
-    "NVVMIR_LIBRARY_DIR",
-    /* the usual wrappers of host compilers */
-    "OMPI_CC", "OMPI_CXX", "OMPI_CPPFLAGS", "OMPI_CFLAGS", "OMPI_CXXFLAGS", "MPICH_CC", "MPICH_CXX",
-    "I_MPI_CC", "I_MPI_CXX", "NIX_CFLAGS_COMPILE", "NVCC_WRAPPER_DEFAULT_COMPILER",
-    /* nvc++ */
-    "NVHPC_CUDA_HOME", "NVLOCALRC", "NVCOMPILER_COMM_LIBS_HOME", NULL};
+#include <unistd.h>
 
-const char *const toolchain_diagnostic_variables[] = {
-    "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "TERM", "TERM_URLS", "COLUMNS",
-    "GCC_COLORS", "GCC_URLS", "GCC_EXTRA_DIAGNOSTIC_OUTPUT", "EDG_COLORS", "NO_COLOR", "NOCOLOR",
-    NULL};
-/* clang-format on */
+static const struct tool nvlink_tool = {
+    .name = "nvlink",
+    .kind = STEP_DEVICE_LINK,
+    .arch_option = "--arch=",
+    .outputs = (const struct output_option[]){{.option = "--register-link-binaries="}, {0}},
+    .observed_variable = "LIBRARY_PATH",
+};
 
-/* A host compiler that is itself ccache would answer from files that we cannot see. */
-const char *const toolchain_step_settings[] = {"CCACHE_DISABLE=1", NULL};
+/* These two are never steps themselves, but decide what the steps are. */
+static const struct tool nvcc_tool = {
+    /* With the variables that nvcc.profile adds to. */
+    .variables = TEXTS("LD_LIBRARY_PATH", "NVCC_CCBIN", "NV_NVVM_VERSION", "NVVM_FLAGS",
+                       "CUDA_ROOT", "INCLUDES", "SYSTEM_INCLUDES", "LIBRARIES", "CUDAFE_FLAGS",
+                       "PTXAS_FLAGS", "OPENCC_FLAGS", "OCG_FLAGS", "NVLINK_FLAGS", "NVASM_FLAGS",
+                       "NVDISASM_FLAGS", "LLVMC_FLAGS", "LLVMDIS_FLAGS", "CICC_PATH"),
+};
+static const struct tool host_wrapper_tool = {
+    .variables = TEXTS("OMPI_CC", "OMPI_CXX", "OMPI_CPPFLAGS", "OMPI_CFLAGS", "OMPI_CXXFLAGS",
+                       "MPICH_CC", "MPICH_CXX", "I_MPI_CC", "I_MPI_CXX", "NIX_CFLAGS_COMPILE",
+                       "NVCC_WRAPPER_DEFAULT_COMPILER"),
+};
 
-const char *const toolchain_debug_flags[] = {"-g", "-g[1-3]", "-ggdb*", "-gdwarf*", NULL};
+/* It tunes for this processor unless it is told otherwise. */
+static const struct tool nvhpc_tool = {
+    .name = "nvc++",
+    .kind = STEP_WHOLE,
+    .variables = TEXTS("NVHPC_CUDA_HOME", "NVLOCALRC", "NVCOMPILER_COMM_LIBS_HOME"),
+    .observed_variable = "LIBRARY_PATH",
+    .folder_flags = HOST_FOLDER_FLAGS,
+    .processor_flags = TEXTS("*"),
+};
 
-/* Debug information and LTO bytecode name the working folder, perhaps compressed. */
-static const char *const folder_flags[] = {
-    "-flto*", "-gopt", "-gpu=*lineinfo*", "-gpu=*debug*", "-debug-info-kind=*", NULL};
-/* So does the IR that cicc writes, in scrambled form. */
-static const char *const device_folder_flags[] = {"-olto", "-lto", "--emit-optix-ir", NULL};
-static const char *const processor_flags[] = {"-m*=native", NULL};
-static const char *const side_file_flags[] = {"--coverage",
-                                              "-coverage",
-                                              "-ftest-coverage",
-                                              "-fprofile-arcs",
-                                              "-fprofile-generate*",
-                                              "-fprofile-use*",
-                                              "-fbranch-probabilities",
-                                              "-fauto-profile",
-                                              "-gsplit-dwarf*",
-                                              "-save-temps*",
-                                              "--save-temps*",
-                                              "-fstack-usage",
-                                              "-fcallgraph-info*",
-                                              "-fdump-*",
-                                              "-fopt-info*=*",
-                                              "-fsave-optimization-record*",
-                                              "-ftime-trace*",
-                                              "-ftime-report*",
-                                              "-fmem-report*",
-                                              "-M",
-                                              "-MM",
-                                              "-MD",
-                                              "-MMD",
-                                              "-MJ*",
-                                              "-Wp,-M*",
-                                              "-fmodules*",
-                                              NULL};
-
-bool toolchain_flag_has_side_files(const char *flag)
+static bool print_answer(const struct step *step, struct buffer *out)
 {
-    return text_matches_any(flag, side_file_flags);
+    buffer_append_text(out, step->argv.items[0]);
+    return true;
 }
 
-struct step_dependencies toolchain_step_dependencies(const struct step *step)
+static const struct tool answer_tool = {
+    .name = "answer the question", .kind = STEP_INTERNAL, .run = print_answer};
+
+/* Stored keys hold the variables in this order, so add tools at the end. */
+static const struct tool *const tools[] = {
+    &gcc_tool,
+    &clang_host_tool,
+    &nvcc_tool,
+    &cicc_tool,
+    &host_wrapper_tool,
+    &nvhpc_tool,
+    &cudafe_tool,
+    &ptxas_tool,
+    &fatbinary_tool,
+    &nvlink_tool,
+    &clang_device_tool,
+    &answer_tool,
+    &dependency_merge_tool,
+    &dependency_rule_tool,
+    &fatbin_binding_tool,
+    &module_name_tool,
+    &ptx_names_tool,
+    &ptx_target_tool,
+};
+
+/* For a tool of another name, such as a host compiler's. */
+static const struct tool *const usual_tools[STEP_KIND_COUNT] = {
+    [STEP_PREPROCESS] = &gcc_tool,
+    [STEP_FRONT_END] = &cudafe_tool,
+    [STEP_DEVICE_COMPILE] = &clang_device_tool,
+    [STEP_DEVICE_ASSEMBLE] = &ptxas_tool,
+    [STEP_FATBIN] = &fatbinary_tool,
+    [STEP_DEVICE_LINK] = &nvlink_tool,
+    [STEP_HOST_COMPILE] = &gcc_tool,
+    [STEP_HOST_ASSEMBLE] = &gcc_tool,
+    [STEP_WHOLE] = &nvhpc_tool,
+};
+
+/* A host compiler that is itself ccache would answer from files that we cannot see. */
+const char *const tools_step_settings[] = {"CCACHE_DISABLE=1", NULL};
+
+const struct tool *tool_of(const struct step *step)
 {
-    const bool is_host_tool = step->kind == STEP_PREPROCESS || step->kind == STEP_HOST_COMPILE ||
-                              step->kind == STEP_HOST_ASSEMBLE || step->kind == STEP_WHOLE;
-    struct step_dependencies depends_on = {
-        /* nvc++ tunes for this processor unless it is told otherwise. */
-        .processor = step->kind == STEP_WHOLE,
-        /* ptxas puts them in line tables, for each source that the PTX names. */
-        .stamps = step->kind == STEP_DEVICE_ASSEMBLE,
-    };
-    if (is_host_tool) {
-        depends_on.working_folder =
-            step_has_argument(step, toolchain_debug_flags) || step_has_argument(step, folder_flags);
-        depends_on.processor |= step_has_argument(step, processor_flags);
+    static const struct tool unknown;
+    for (size_t i = 0; i < COUNT_OF(tools) && step->tool != NULL; i++)
+        if (tools[i]->kind == step->kind && text_matches_any(step->tool, TEXTS(tools[i]->name)))
+            return tools[i];
+    return usual_tools[step->kind] == NULL ? &unknown : usual_tools[step->kind];
+}
+
+const struct tool *tool_in_toolkit(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        if (tools[i]->outputs != NULL && text_equal(tools[i]->name, name))
+            return tools[i];
+    return NULL;
+}
+
+struct strvec tools_settings(const struct strvec *env)
+{
+    struct strvec settings = {0};
+    struct strvec tuning = {0};
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        for (const char *const *name = tools[i]->variables; name != NULL && *name != NULL; name++) {
+            const char *value = process_variable(env, *name);
+            if (value != NULL)
+                strvec_push(&settings, text_format("%s=%s", *name, value));
+        }
+        for (char **own = environ; tools[i]->tuning_variables != NULL && *own != NULL; own++)
+            if (text_matches_any(*own, tools[i]->tuning_variables))
+                strvec_push(&tuning, *own);
     }
-    if (step->kind == STEP_DEVICE_COMPILE)
-        depends_on.working_folder = step_has_argument(step, device_folder_flags);
-    if (step->kind == STEP_DEVICE_LINK || step->kind == STEP_WHOLE)
-        depends_on.variable = "LIBRARY_PATH";
-    return depends_on;
+    strvec_sort(&tuning);
+    for (size_t i = 0; i < tuning.count; i++)
+        strvec_push_unique(&settings, tuning.items[i]);
+    return settings;
+}
+
+struct strvec tools_diagnostic_variables(void)
+{
+    struct strvec names = {0};
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        if (tools[i]->diagnostic_variables != NULL)
+            strvec_push_all(&names, tools[i]->diagnostic_variables);
+    return names;
 }

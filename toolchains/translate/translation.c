@@ -42,7 +42,7 @@ static void print_steps(const struct request *request, const struct backend *bac
         return;
     }
     for (size_t i = 0; i < plan->count; i++)
-        if (plan->steps[i].argv.count > 0)
+        if (plan->steps[i].kind != STEP_INTERNAL)
             buffer_format(text, " %s\n", strvec_shell_quote(&plan->steps[i].argv));
 }
 
@@ -138,25 +138,18 @@ static const char *list_archs(const struct backend *backend, const char *prefix)
     return buffer_text(&text);
 }
 
-static enum step_verdict print_answer(const struct step *step, struct buffer *out)
-{
-    buffer_append_text(out, step->builtin_data);
-    return STEP_HOLDS;
-}
-
 static void answer(const struct request *request, const struct backend *backend, struct plan *plan)
 {
     struct step *step = plan_insert(plan, plan->count, STEP_INTERNAL);
     step->tool = "answer the question";
     step->uncached = true;
-    step->builtin = print_answer;
     if (intent_is(backend->intent, "goal", "version"))
-        step->builtin_data = request->dialect->banner(backend);
+        step->argv = STRVEC(request->dialect->banner(backend));
     else if (intent_is(backend->intent, "goal", "help"))
-        step->builtin_data = list_options(request, backend);
+        step->argv = STRVEC(list_options(request, backend));
     else
-        step->builtin_data = list_archs(
-            backend, intent_is(backend->intent, "goal", "list-archs") ? "compute" : "sm");
+        step->argv = STRVEC(list_archs(
+            backend, intent_is(backend->intent, "goal", "list-archs") ? "compute" : "sm"));
 }
 
 void translation_render(const struct request *request, const struct backend *backend,
@@ -192,7 +185,7 @@ bool translation_plain_command(const struct request *request, const struct backe
 {
     struct plan preview = plan_preview();
     translation_render(request, backend, &preview);
-    if (preview.count != 1 || preview.steps[0].builtin != NULL ||
+    if (preview.count != 1 || preview.steps[0].kind == STEP_INTERNAL ||
         (preview.preamble.size > 0 && request->route == ROUTE_EXEC))
         return false;
     strvec_extend(argv, &preview.steps[0].argv);

@@ -1,0 +1,67 @@
+#include "driver/reuse/keys.h"
+
+#include "driver/observe/facts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct digest step_command_key(const struct plan *plan, const struct step *step)
+{
+    const struct strvec *argv = step->key_argv.count > 0 ? &step->key_argv : &step->argv;
+    const char *our_path = getenv("PATH");
+    struct buffer key = {0};
+    wire_put_text(&key, "step");
+    wire_put_number(&key, argv->count);
+    for (size_t i = 0; i < argv->count; i++)
+        wire_put_text(&key, path_map_to_portable(&plan->paths, argv->items[i]));
+    wire_put_number(&key, step->env.count);
+    for (size_t i = 0; i < step->env.count; i++) {
+        const char *setting = path_map_to_portable(&plan->paths, step->env.items[i]);
+        /* What our own PATH finds is observed, so that users need not share one. */
+        if (our_path != NULL && text_starts(setting, "PATH=") && text_ends(setting, our_path))
+            setting = text_slice(setting, strlen(setting) - strlen(our_path));
+        wire_put_text(&key, setting);
+    }
+    key_variables(&key, &step->env);
+    for (size_t i = 0; i < step->output_count; i++)
+        if (!step->outputs[i].discarded)
+            wire_put_text(&key, path_map_to_portable(&plan->paths, step->outputs[i].path));
+    return hash_buffer(&key);
+}
+
+bool step_key_compute(const struct plan *plan, const struct step *step, struct step_key *key)
+{
+    struct buffer fields = {0};
+    struct digest digest = step_command_key(plan, step);
+    buffer_append(&fields, &digest, sizeof digest);
+    key->is_reduced = false;
+    for (size_t i = 0; i < step->inputs.count; i++) {
+        const char *path = step->inputs.items[i];
+        struct buffer reduced = {0};
+        const bool is_reduced =
+            step->ignores_line_numbers && host_source_strip_lines(path, &reduced);
+        if (is_reduced)
+            digest = hash_buffer(&reduced);
+        else if (!hash_file(path, &digest))
+            return false;
+        key->is_reduced |= is_reduced;
+        wire_put_number(&fields, is_reduced);
+        buffer_append(&fields, &digest, sizeof digest);
+    }
+    /* It is observed as well, but here it keeps manifests short. */
+    if (step->reads_source && hash_file(step->source, &digest))
+        buffer_append(&fields, &digest, sizeof digest);
+    key->digest = hash_buffer(&fields);
+    return true;
+}
+
+struct digest step_derived_key(const struct plan *plan, const struct step *step,
+                               const char *purpose, const struct digest *detail)
+{
+    const struct digest command_key = step_command_key(plan, step);
+    struct buffer key = {0};
+    wire_put_text(&key, purpose);
+    buffer_append(&key, &command_key, sizeof command_key);
+    buffer_append(&key, detail, detail == NULL ? 0 : sizeof *detail);
+    return hash_buffer(&key);
+}

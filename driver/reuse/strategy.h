@@ -1,0 +1,43 @@
+/* A strategy is one way of not running a step's tool here. The executor tries each in turn, and
+ * launches the tool if all decline. To add one, write its file and list it in run/execute.c. */
+#ifndef CUDACC_DRIVER_REUSE_STRATEGY_H
+#define CUDACC_DRIVER_REUSE_STRATEGY_H
+
+#include "driver/reuse/timings.h"
+
+enum task_mode {
+    TASK_HERE,
+    TASK_ANYWHERE, /* it may be sent to another machine */
+    TASK_GUESS,    /* the step's guess runs in its place: see guess.h */
+};
+
+/* One step being carried out, in a process of its own. Its inputs exist. */
+struct task {
+    const struct run *run;
+    size_t index;
+    const struct step *step;
+    enum task_mode mode;
+    int lock;             /* that keeps other calls from doing the same work; or -1 */
+    bool keeps_timings;   /* some strategy will want them next time */
+    double probe_seconds; /* to be kept with them */
+};
+
+struct strategy {
+    size_t notes_size; /* of the zeroed memory in which `try` leaves notes for `learn` */
+    /* True when it has put the outputs in place and filled in the result. */
+    bool (*try)(struct task *task, void *notes, struct step_result *result);
+    /* If it declined: told the result, failure included, once something else has made it. Optional.
+     */
+    void (*learn)(struct task *task, void *notes, struct step_result *result);
+};
+
+extern const struct strategy guess_strategy;
+extern const struct strategy step_cache_strategy;
+extern const struct strategy cutoff_inputs_strategy;
+extern const struct strategy cutoff_source_strategy;
+extern const struct strategy worker_strategy;
+
+/* Whether the scheduler should start the step as TASK_ANYWHERE. */
+bool worker_wants(const struct run *run, const struct step *step);
+
+#endif

@@ -1,0 +1,71 @@
+/* The records that the driver's stages pass around. A call is one invocation of cudacc. A run is
+ * one backend's plan for it, and how each step went. */
+#ifndef CUDACC_DRIVER_STATE_STATE_H
+#define CUDACC_DRIVER_STATE_STATE_H
+
+#include "cache/observation.h"
+#include "cache/store.h"
+#include "driver/config/config.h"
+#include "toolchains/toolchain.h"
+
+struct call {
+    struct config config;
+    struct store store; /* has no folder when the cache is off */
+    struct request request;
+    struct backend_query query;
+    struct backend backend;
+    double started;      /* process_clock() */
+    const char *scratch; /* a private folder, once a run is needed */
+};
+
+enum step_state {
+    STEP_PENDING,
+    STEP_RUNNING,
+    STEP_DONE,
+    STEP_FAILED,
+};
+
+enum step_origin {
+    ORIGIN_RAN,
+    ORIGIN_CACHE,
+    ORIGIN_REMOTE_CACHE,
+    ORIGIN_SAME_IR, /* only its probe ran */
+    ORIGIN_WORKER,  /* it ran on another machine */
+};
+
+struct step_result {
+    enum step_state state;
+    enum step_origin origin;
+    struct process_exit exit;
+    struct buffer out;
+    struct buffer err;
+    double started;           /* process_clock() */
+    double seconds;           /* that it took this time */
+    double work_seconds;      /* that the tool took when it really ran */
+    const char *why_unstored; /* why (reasons.h) it could not be cached, or NULL */
+    const char *plan_error;   /* why (reasons.h) this plan must be given up, or NULL */
+    struct observations observations;
+    struct strset programs; /* the programs and libraries among those; only in the step's process */
+};
+
+static inline bool step_succeeded(const struct step_result *result)
+{
+    return process_succeeded(result->exit) && result->plan_error == NULL;
+}
+
+struct run {
+    const struct call *call;
+    struct backend backend;
+    struct plan plan;
+    struct step_result *results; /* one a step */
+    /* Why (reasons.h) the plan is the plain compiler as one STEP_WHOLE, which writes its outputs
+     * in place; NULL for a real plan. */
+    const char *plain_reason;
+    struct observations observations; /* from planning */
+    const char *why_unstored;         /* why planning cannot be cached, or NULL */
+    unsigned threads;                 /* steps at once; 0 lets the scheduler choose */
+    size_t failed;                    /* the first failed step, or plan.count */
+    struct buffer notice;             /* set by a rescue: whole "cudacc:" lines */
+};
+
+#endif

@@ -1,0 +1,81 @@
+/* One descriptor for each tool that a step can run: all that cudacc knows of it, whichever compiler
+ * planned the step. Lists are NULL-terminated, or NULL when empty. */
+#ifndef CUDACC_TOOLCHAINS_TOOL_H
+#define CUDACC_TOOLCHAINS_TOOL_H
+
+#include "plan/step.h"
+
+/* An option that names one of a tool's outputs. */
+struct output_option {
+    const char *option;
+    const char *only_with; /* without this other option, it names an input */
+    bool discarded;        /* as in step_output */
+    bool names_folder;
+};
+
+/* How a device compiler's probes are read: see driver/reuse/cutoff.h. */
+struct ir_reader {
+    /* Appends all that must be equal, from the files of a probe that has run. */
+    bool (*read)(const struct step *probe, struct buffer *text);
+    /* Takes out of an input what would change the IR but not the output. */
+    void (*flatten)(struct buffer *text);
+    const char *const *blockers; /* texts in the preprocessed source that make the IR no guide */
+};
+
+struct tool {
+    const char *name; /* a shell pattern */
+    enum step_kind kind;
+
+    /* Its options. */
+    const char *arch_option;
+    const struct output_option *outputs; /* besides -o */
+
+    /* The variables that it reads. */
+    const char *const *variables;            /* change its output; they are in every key */
+    const char *const *tuning_variables;     /* the same, as patterns of NAME=VALUE */
+    const char *const *diagnostic_variables; /* change only how its messages look */
+    const char *observed_variable;           /* changes its output, and no other tool's */
+
+    /* What else its output may depend on. */
+    const char *const *folder_flags;    /* put the working folder in it, perhaps compressed */
+    const char *const *processor_flags; /* tune it for this machine */
+    bool records_stamps;                /* the size and time of each file that it looks at */
+    /* Asked after a step with `may_show_call_id`, whose outputs then serve no other call. */
+    bool (*shows_call_id)(const struct step *step);
+
+    /* Running it away from the sources: from a bundle, or on a worker. */
+    bool reads_only_inputs;
+    const struct sendable *sendable; /* NULL for one that is never sent */
+
+    const struct ir_reader *ir;
+    /* A builtin's work. It may print to `out`. If it fails, the plan is not used. */
+    bool (*run)(const struct step *step, struct buffer *out);
+};
+
+/* The descriptor with the step's name and kind, or else the usual one for that kind. */
+const struct tool *tool_of(const struct step *step);
+/* NULL unless it is one of the CUDA toolkit's own. */
+const struct tool *tool_in_toolkit(const char *name);
+/* Whether this release's probes, with the step's options, are known to decide its output. */
+bool tool_probe_is_tested(const struct step *step, unsigned release);
+
+/* NAME=VALUE for each variable that is set, in `env` or our own, and can change any output. */
+struct strvec tools_settings(const struct strvec *env);
+struct strvec tools_diagnostic_variables(void);
+/* Settings for every tool that runs as a step, such as turning off a second cache. */
+extern const char *const tools_step_settings[];
+
+/* Whether the step asks gcc or clang for debug information. */
+bool host_step_has_debug_flag(const struct step *step);
+/* Whether this flag makes gcc or clang write, or read, files named after the output. */
+bool host_flag_has_side_files(const char *flag);
+/* An input's text without line numbers, and without the device code that cudafe++ keeps inside
+ * `#if 0`. False when that is not safe. */
+bool host_source_strip_lines(const char *path, struct buffer *stripped);
+
+/* Tells the cudacc-fatbinary helper which fatbinary it stands in front of. */
+#define FATBINARY_VARIABLE "FATBINARY_BEHIND_CUDACC"
+/* Turns the --image= of clang 19 and older into the --image3= that CUDA 13 insists on. */
+void fatbinary_modernise(struct strvec *argv);
+
+#endif

@@ -1,0 +1,113 @@
+/* cicc, which compiles device code to PTX, and cudafe++, which has the same front end. */
+#include "support/arena.h"
+#include "support/file.h"
+#include "toolchains/tools/descriptors.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MODULE_ID_OUTPUT                                                                           \
+    {                                                                                              \
+        .option = "--module_id_file_name", .only_with = "--gen_module_id_file"                     \
+    }
+
+/* What nvcc passes, less -g and the options that write IR (the working folder is encoded in both)
+ * and -show-src (it reads the sources). */
+static const struct sendable_options cicc_options[] = {
+    {OPERAND_PATH, "-o --gen_c_file_name --gen_device_file_name --module_id_file_name "
+                   "--stub_file_name"},
+    {OPERAND_LABEL, "--include_file_name --orig_src_file_name --orig_src_path_name"},
+    {OPERAND_GLUED, "-O -m --c++"},
+    {OPERAND_WORD,
+     "-arch -fmad -ftz -jump-table-density -maxreg -prec_div -prec_sqrt -split-compile "
+     "--Ofast-compile --clang_version --context_limit --diag_error --diag_remark "
+     "--diag_suppress --diag_warn --diag_warning --frandom-seed --gnu_version "
+     "--pending_instantiations --unicode_source_kind"},
+    {OPERAND_NONE,
+     "-fast-math -generate-line-info -inline-info -kernel-params-are-restrict "
+     "-tused -w --allow_managed --brief_diagnostics --clang --debug_mode --device-c "
+     "--device-hidden-visibility --display_error_number --extended-lambda "
+     "--gen_div_approx_ftz --gen_module_id_file --host-stub-linkage-explicit "
+     "--keep-device-functions --no-device-int128 --no-version-ident --no_exceptions "
+     "--no_host_device_initializer_list --no_host_device_move_forward --promote_warnings "
+     "--relaxed_constexpr --static-host-stub --unsigned_chars --unsigned_wchar_t"},
+    {OPERAND_NONE, NULL},
+};
+
+/* cicc's line tables complete a relative name with the working folder. */
+static bool has_relative_line_marker(const struct step *step, const char *path)
+{
+    if (!strvec_contains(&step->argv, "-generate-line-info"))
+        return false;
+    struct arena_block *mark = arena_mark();
+    struct buffer text = {0};
+    bool found = !file_read(path, FILE_READ_LIMIT, &text) || strlen(text.data) != text.size;
+    for (const char *line = text.data; !found && line != NULL; line = strchr(line, '\n')) {
+        line += *line == '\n';
+        const char *name = *line == '#' ? line + strspn(line, "#line 0123456789") : "";
+        found = name[0] == '"' && name[1] != '/' && name[1] != '<';
+    }
+    arena_release(mark);
+    return found;
+}
+
+/* Whether the module id ends in the seed, for want of an external symbol. */
+static bool holds_seed(const struct step *step)
+{
+    struct buffer id = {0};
+    const char *seed = step_value(step, "--frandom-seed");
+    const char *ending = seed == NULL ? text_format("_%u", step->fixed_pid)
+                                      : text_format("_%08lx", strtoul(seed, NULL, 10));
+    return !file_read(step_value(step, "--module_id_file_name"), FILE_READ_LIMIT, &id) ||
+           text_ends(id.data, ending);
+}
+
+/* Neither the IR nor the C rendering of the device code is a sound key alone: the IR has lost
+ * branches to __builtin_unreachable, and the C lacks attributes such as __maxnreg__. In the C, a
+ * local variable's name holds its line number, which is left out. */
+static bool read_device_c_and_ir(const struct step *probe, struct buffer *text)
+{
+    static const char local[] = "__cuda_local_var_";
+    struct buffer whole = {0};
+    if (!file_read(step_value(probe, "--gen_device_file_name"), FILE_READ_LIMIT, &whole))
+        return false;
+    const char *rest = whole.data;
+    for (const char *found = NULL; (found = strstr(rest, local)) != NULL;) {
+        found += strlen(local);
+        buffer_append(text, rest, (size_t)(found - rest));
+        rest = found + strspn(found, "0123456789");
+    }
+    buffer_append(text, rest, whole.size - (size_t)(rest - whole.data) + 1);
+    return file_read(probe->outputs->path, FILE_READ_LIMIT, text);
+}
+
+const struct tool cicc_tool = {
+    .name = "cicc",
+    .kind = STEP_DEVICE_COMPILE,
+    .arch_option = "-arch",
+    .outputs = (const struct output_option[]){MODULE_ID_OUTPUT,
+                                              {"--gen_c_file_name", .discarded = true},
+                                              {"--gen_device_file_name", .discarded = true},
+                                              {"--stub_file_name", .names_folder = true},
+                                              {.option = "-olto"},
+                                              {0}},
+    .variables = TEXTS("NVVMIR_LIBRARY_DIR"),
+    .tuning_variables = DEVICE_TUNING_VARIABLES,
+    .diagnostic_variables = TEXTS("EDG_COLORS", "NO_COLOR", "NOCOLOR"),
+    .folder_flags = TEXTS("-olto", "-lto", "--emit-optix-ir"),
+    .shows_call_id = holds_seed,
+    .reads_only_inputs = true,
+    .sendable = &(const struct sendable){cicc_options, "nvvm/bin bin", .free_bytes = 1e6,
+                                         .bytes_per_second = 5e5, .needs_libdevice = true,
+                                         .looks_outside = has_relative_line_marker},
+    .ir = &(const struct ir_reader){.read = read_device_c_and_ir, .flatten = flatten_lines},
+};
+
+const struct tool cudafe_tool = {
+    .name = "cudafe++",
+    .kind = STEP_FRONT_END,
+    .outputs =
+        (const struct output_option[]){MODULE_ID_OUTPUT, {.option = "--gen_c_file_name"}, {0}},
+    .shows_call_id = holds_seed,
+    .reads_only_inputs = true,
+};

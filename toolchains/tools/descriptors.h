@@ -1,0 +1,38 @@
+/* The descriptors that have files of their own. tools.c lists them all. */
+#ifndef CUDACC_TOOLCHAINS_TOOLS_DESCRIPTORS_H
+#define CUDACC_TOOLCHAINS_TOOLS_DESCRIPTORS_H
+
+#include "toolchains/sendable.h"
+
+#define DEBUG_FLAGS "-g", "-g[1-3]", "-ggdb*", "-gdwarf*"
+/* Debug information and LTO bytecode name the working folder. */
+#define HOST_FOLDER_FLAGS                                                                          \
+    TEXTS(DEBUG_FLAGS, "-flto*", "-gopt", "-gpu=*lineinfo*", "-gpu=*debug*", "-debug-info-kind=*")
+
+/* cicc and ptxas share LLVM's and NVVM's switches. */
+#define DEVICE_TUNING_VARIABLES                                                                    \
+    TEXTS("DUMP_KNOBS*", "EDG_MODULES*", "LIBNVVM_*", "LLVM_OVERRIDE_*", "NVVM_*", "NV_PIECEMEAL_*")
+
+extern const struct tool cicc_tool;
+extern const struct tool clang_device_tool;
+extern const struct tool clang_host_tool;
+extern const struct tool cudafe_tool;
+extern const struct tool fatbinary_tool;
+extern const struct tool gcc_tool;
+extern const struct tool ptxas_tool;
+
+/* The builtins. Each one's file says what its parameters are. */
+extern const struct tool dependency_merge_tool;
+extern const struct tool dependency_rule_tool;
+extern const struct tool fatbin_binding_tool;
+extern const struct tool module_name_tool;
+extern const struct tool ptx_names_tool;
+extern const struct tool ptx_target_tool;
+
+/* Puts every line at line 1: cicc's IR holds line numbers even where its PTX will not. */
+void flatten_lines(struct buffer *text);
+/* Whether it defines no symbol that would clash with a copy's. Only then is its module named after
+ * the call, and not after its contents. */
+bool object_can_be_linked_twice(const char *path);
+
+#endif

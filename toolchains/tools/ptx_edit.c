@@ -1,0 +1,73 @@
+/* Edits clang's PTX where no flag can. Its parameters are the architecture and, for one that this
+ * clang does not know, the PTX version. */
+#include "support/file.h"
+#include "toolchains/tools/descriptors.h"
+
+#include <string.h>
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
+
+/* Replaces the word that follows the first `directive`. */
+static void set_directive(struct buffer *ptx, const char *directive, const char *value)
+{
+    const char *at = strstr(buffer_text(ptx), directive);
+    if (at == NULL)
+        return;
+    at += strlen(directive);
+    struct buffer edited = {0};
+    buffer_append(&edited, ptx->data, (size_t)(at - ptx->data));
+    buffer_append_text(&edited, value);
+    buffer_append_text(&edited, at + strcspn(at, ",\n"));
+    *ptx = edited;
+}
+
+static struct buffer with_name_replaced(const struct buffer *ptx, const char *from, const char *to)
+{
+    struct buffer edited = {0};
+    const char *rest = buffer_text(ptx);
+    for (const char *at = NULL; (at = strstr(rest, from)) != NULL; rest = at + strlen(from)) {
+        bool is_whole = strspn(at + strlen(from), NAME_CHARACTERS) == 0 &&
+                        (at == ptx->data || strchr(NAME_CHARACTERS, at[-1]) == NULL);
+        buffer_append(&edited, rest, (size_t)(at - rest));
+        buffer_append_text(&edited, is_whole ? to : from);
+    }
+    buffer_append_text(&edited, rest);
+    return edited;
+}
+
+/* In relocatable code, clang (18 to 22 at least) renames a static variable when it meets a use on
+ * the host side, and leaves the kernels above that use with the old name, which nothing defines. */
+static void reunite_static_variables(struct buffer *ptx)
+{
+    struct strvec lines = strvec_split(buffer_text(ptx), "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = lines.items[i];
+        const char *mark = text_starts(line, ".visible ") ? strstr(line, "__static__") : NULL;
+        if (mark == NULL)
+            continue;
+        const char *name = mark;
+        while (name[-1] != ' ')
+            name--;
+        *ptx = with_name_replaced(ptx, text_slice(name, (size_t)(mark - name)),
+                                  text_slice(name, strspn(name, NAME_CHARACTERS)));
+    }
+}
+
+static bool fix_ptx(const struct step *step, struct buffer *out)
+{
+    (void)out;
+    struct buffer ptx = {0};
+    if (!file_read(step->inputs.items[0], FILE_READ_LIMIT, &ptx))
+        return false;
+    if (step->argv.count > 1)
+        set_directive(&ptx, "\n.version ", step->argv.items[1]);
+    set_directive(&ptx, "\n.target sm_", step->argv.items[0]);
+    if (strstr(buffer_text(&ptx), "__static__") != NULL)
+        reunite_static_variables(&ptx);
+    return file_write(step->outputs->path, ptx.data, ptx.size);
+}
+
+const struct tool ptx_names_tool = {
+    .name = "mend names in the PTX", .kind = STEP_INTERNAL, .run = fix_ptx};
+const struct tool ptx_target_tool = {
+    .name = "mark the PTX as for *", .kind = STEP_INTERNAL, .run = fix_ptx};
