@@ -1,5 +1,5 @@
-# Turns bench/run.sh's lines (workload, scenario, tool, round, microseconds, right) into a table of
-# medians: nvcc's time, and each other tool's ratio to nvcc's in the same round.
+# Turns bench/run.sh's lines (workload, scenario, tool, round, microseconds, right) into two tables of
+# medians: each tool's time as a share of nvcc's in the same round, and the hits in milliseconds.
 
 function median(list,    values, count, i, j, held) {
     count = split(list, values, " ")
@@ -10,14 +10,25 @@ function median(list,    values, count, i, j, held) {
     return values[int((count + 1) / 2)]
 }
 
-function cell(row, tool,    time) {
+function is_quick(row, tool) {
+    return (row, tool) in times && median(times[row, tool]) < 100000
+}
+
+# nvcc does not build again, since it would take as long as when cold.
+function plain_time(row) {
+    if (!((row, "nvcc") in times))
+        sub(/built again/, "cold, two at a time", row)
+    return median(times[row, "nvcc"])
+}
+
+function cell(row, tool,    percent) {
+    if (tool == "nvcc")
+        return sprintf("%.1f s", plain_time(row) / 1e6)
     if (!((row, tool) in times))
         return ""
-    time = median(times[row, tool])
-    return (tool != "nvcc" && time >= 100000 && (row, tool) in ratios \
-                ? sprintf("%.2f", median(ratios[row, tool])) \
-                : time >= 100000 ? sprintf("%.1f s", time / 1e6) : sprintf("%.1f ms", time / 1e3)) \
-           ((row, tool) in wrong ? " (differs)" : "")
+    percent = 100 * ((row, tool) in ratios && !is_quick(row, tool) \
+                         ? median(ratios[row, tool]) : median(times[row, tool]) / plain_time(row))
+    return sprintf(percent < 1 ? "%.2f%%" : "%.0f%%", percent) ((row, tool) in wrong ? " (differs)" : "")
 }
 
 function draw(    y, r, t, width) {
@@ -73,6 +84,12 @@ END {
             line = line " " cell(order[r], tools[t]) " |"
         print line
     }
+    print "\n| Workload | Scenario | ccache | cudacc |"
+    print "|---|---|--:|--:|"
+    for (r = 1; r <= rows; r++)
+        if (is_quick(order[r], "ccache") && is_quick(order[r], "cudacc"))
+            printf "| %s | %.1f ms | %.1f ms |\n", order[r], \
+                median(times[order[r], "ccache"]) / 1e3, median(times[order[r], "cudacc"]) / 1e3
     if (chart != "")
         draw()
 }

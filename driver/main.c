@@ -1,9 +1,8 @@
-/* The ways in: `cudacc ARGS`, `cudacc COMPILER ARGS`, a link named as a compiler, and subcommands.
- */
+/* The ways in: `cudacc ARGS`, `cudacc COMPILER ARGS`, a link named as a compiler, subcommands. */
 #include "cache/remote.h"
 #include "driver/call/call.h"
 #include "driver/commands/commands.h"
-#include "driver/config/caches.h"
+#include "driver/config/config.h"
 #include "support/file.h"
 #include "support/path.h"
 

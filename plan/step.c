@@ -50,11 +50,9 @@ const char *step_value(const struct step *step, const char *option)
 
 struct step_output *step_add_output(struct step *step, const char *path, const char *destination)
 {
-    step->outputs = arena_reserve(step->outputs, &step->output_capacity, step->output_count + 1,
-                                  sizeof *step->outputs);
-    struct step_output *output = &step->outputs[step->output_count++];
-    *output = (struct step_output){.path = path, .destination = destination};
-    return output;
+    ARENA_APPEND(step->outputs, step->output_count, step->output_capacity,
+                 (struct step_output){.path = path, .destination = destination});
+    return &step->outputs[step->output_count - 1];
 }
 
 struct plan plan_preview(void)

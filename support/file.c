@@ -12,9 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    CHUNK_SIZE = 1 << 16
-};
+#define CHUNK_SIZE (1 << 16)
 
 bool file_exists(const char *path)
 {
@@ -175,7 +173,7 @@ bool file_contains_any(const char *path, const char *const *texts)
 
 bool file_contains(const char *path, const char *text)
 {
-    return file_contains_any(path, (const char *const[]){text, NULL});
+    return file_contains_any(path, TEXTS(text));
 }
 
 bool file_make_folders(const char *path, mode_t mode)

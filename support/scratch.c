@@ -11,9 +11,7 @@
 #define SCRATCH_PREFIX "cudacc-scratch."
 #define SCRATCH_TEMPLATE SCRATCH_PREFIX "XXXXXX"
 
-enum {
-    CREATE_ATTEMPTS = 8
-};
+#define CREATE_ATTEMPTS 8
 
 /* A descriptor that holds the lock of a folder of ours, or -1. */
 static int lock_folder(const char *path)

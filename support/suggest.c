@@ -5,9 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum {
-    LONGEST_WORD = 63
-};
+#define LONGEST_WORD 63
 
 static bool same_letter(char left, char right)
 {

@@ -67,6 +67,13 @@ bool text_matches_any(const char *text, const char *const *patterns)
     return false;
 }
 
+bool text_contains_any(const char *text, const char *const *parts)
+{
+    while (*parts != NULL && strstr(text, *parts) == NULL)
+        parts++;
+    return *parts != NULL;
+}
+
 const char *text_after(const char *text, const char *prefix)
 {
     return text_starts(text, prefix) ? text + strlen(prefix) : NULL;

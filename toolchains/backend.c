@@ -7,17 +7,12 @@
 
 #include <string.h>
 
-static void list_add(struct backend_list *list, struct backend backend)
-{
-    LIST_APPEND(list, backend);
-}
-
 static void list_kind(struct backend_list *list, const struct toolchain *toolchain,
                       const struct backend_query *query, bool all)
 {
     struct strvec paths = toolchain->find(query, all);
     for (size_t i = 0; i < paths.count; i++)
-        list_add(list, (struct backend){.toolchain = toolchain, .path = paths.items[i]});
+        LIST_APPEND(list, (struct backend){.toolchain = toolchain, .path = paths.items[i]});
 }
 
 static const char *find_program(const char *name)
@@ -52,7 +47,7 @@ static const char *list_named(struct backend_list *list, const struct backend_qu
     const struct toolchain *kind = kind_of_program(path, query);
     if (kind == NULL)
         return text_format("the backend '%s' is not an nvcc, a clang or an nvc++", path);
-    list_add(list, (struct backend){.toolchain = kind, .path = path});
+    LIST_APPEND(list, (struct backend){.toolchain = kind, .path = path});
     return NULL;
 }
 
@@ -75,7 +70,7 @@ struct backend_list backend_list_installed(const struct backend_query *query)
         const char *real = path_real(found.items[i].path);
         found.items[i].cache_dir = query->cache_dir;
         if (real != NULL && strset_add(&seen, real))
-            list_add(&list, found.items[i]);
+            LIST_APPEND(&list, found.items[i]);
     }
     return list;
 }
@@ -151,7 +146,7 @@ const char *backend_choose(struct request *request, const struct backend_query *
         return text_format("there is no compiler at %s", query->compiler);
 
     if (called != NULL)
-        list_add(&list, (struct backend){.toolchain = request->dialect, .path = called});
+        LIST_APPEND(&list, (struct backend){.toolchain = request->dialect, .path = called});
     else if (names_a_program(query))
         refusal = list_named(&list, query);
     else
@@ -192,7 +187,7 @@ struct backend_list backend_alternatives(const struct request *request,
         if (problem == NULL && other->intent != NULL)
             problem = other->toolchain->why_not_a_rescue;
         if (problem == NULL)
-            list_add(&ready, *other);
+            LIST_APPEND(&ready, *other);
         else if (refusals != NULL)
             strvec_push(refusals, text_format("%s: %s", other->path, problem));
     }

@@ -7,24 +7,12 @@
 
 const char *const reproducer_flag_variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", NULL};
 const char *const reproducer_include_variables[] = {"CPATH", "CPLUS_INCLUDE_PATH", NULL};
+/* clang-format off */
 const char *const reproducer_recorded_variables[] = {
-    "NVCC_PREPEND_FLAGS",
-    "NVCC_APPEND_FLAGS",
-    "NVCC_CCBIN",
-    "PTXAS_FLAGS",
-    "CUDAFE_FLAGS",
-    "CCC_OVERRIDE_OPTIONS",
-    "NVHPC_CUDA_HOME",
-    "NVLOCALRC",
-    "CUDA_HOME",
-    "CUDA_PATH",
-    "CPATH",
-    "CPLUS_INCLUDE_PATH",
-    "LIBRARY_PATH",
-    "COMPILER_PATH",
-    "GCC_EXEC_PREFIX",
-    NULL,
-};
+    "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "PTXAS_FLAGS", "CUDAFE_FLAGS",
+    "CCC_OVERRIDE_OPTIONS", "NVHPC_CUDA_HOME", "NVLOCALRC", "CUDA_HOME", "CUDA_PATH", "CPATH",
+    "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", NULL};
+/* clang-format on */
 
 const char *reproducer_version_text(const char *program, const struct strvec *env)
 {

@@ -11,9 +11,7 @@
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-enum {
-    CREDENTIALS_LIMIT = 1 << 16
-};
+#define CREDENTIALS_LIMIT (1 << 16)
 
 /* All but the first are credentials. */
 const char *const remote_secret_variables[] = {

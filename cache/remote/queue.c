@@ -97,8 +97,7 @@ static bool send_lane(const struct remote *remote, const char *folder, const str
     return sent;
 }
 
-/* A far server takes a round trip for each entry, so a long queue is sent on several connections.
- */
+/* Each entry takes a round trip, so a long queue is sent on several connections. */
 static bool send_queue(const struct remote *remote, const char *folder)
 {
     struct arena_block *mark = arena_mark();

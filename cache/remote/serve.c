@@ -5,14 +5,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum {
-    MAX_PROBLEM_LENGTH = 400
-};
+#define MAX_PROBLEM_LENGTH 400
 
 #ifdef HAVE_CURL
 #define WITH_CURL(protocol) (protocol)

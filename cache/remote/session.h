@@ -42,9 +42,7 @@ enum message_kind {
     MESSAGE_END = 'e',      /* a transfer_status in one byte, and the problem */
 };
 
-enum {
-    MESSAGE_MAX_CONTENTS = 1 << 16
-};
+#define MESSAGE_MAX_CONTENTS (1 << 16)
 
 struct message {
     char kind;

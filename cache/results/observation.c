@@ -149,7 +149,7 @@ static bool has_stat_target(const struct observation *observation)
     return observation->kind <= OBSERVED_LISTING || observation->kind == OBSERVED_PLAIN_NAMES;
 }
 
-/* Sorted observations share witnesses with their neighbours, so one stat serves many. They share
+/* Sorted observations share stat targets with their neighbours, so one stat serves many. They share
  * folders too, whose paths are often long and full of links, so a folder is looked up once. */
 struct last_stat {
     struct buffer name;
@@ -271,8 +271,7 @@ static int compare_spans(const char *left, size_t left_length, const char *right
     return order != 0 ? order : (left_length > right_length) - (left_length < right_length);
 }
 
-/* The questions that need no file come first, and then each folder's and each witness's together.
- */
+/* Questions that need no file come first. The rest are grouped by folder and stat target. */
 static int compare_questions(const void *left_item, const void *right_item)
 {
     const struct observation *left = left_item;

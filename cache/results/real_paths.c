@@ -1,7 +1,7 @@
 /* gcc resolves the path of every system header, and most of them lead through the same few links.
  * So only those links are resolved again. Of all that lies below them it is enough to know that it
  * is still no link, and one folder's signature says that of all its names. */
-#include "cache/real_paths.h"
+#include "cache/observation.h"
 
 #include "support/file.h"
 #include "support/path.h"

@@ -2,7 +2,6 @@
 
 #include "cache/remote.h"
 #include "support/arena.h"
-#include "support/file.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -21,15 +20,8 @@ static void manifest_add(struct manifest *manifest, const struct candidate *cand
     for (size_t i = 0; i < manifest->count; i++)
         if (hash_equal(manifest->items[i].entry, candidate->entry))
             return;
-    if (manifest->count == MAX_CANDIDATES)
-        return;
-    LIST_APPEND(manifest, *candidate);
-}
-
-static void manifest_extend(struct manifest *manifest, const struct manifest *more)
-{
-    for (size_t i = 0; i < more->count; i++)
-        manifest_add(manifest, &more->items[i]);
+    if (manifest->count < MAX_CANDIDATES)
+        LIST_APPEND(manifest, *candidate);
 }
 
 struct manifest manifest_decode(const struct buffer *record)
@@ -86,7 +78,8 @@ static struct manifest manifest_with(const struct candidate *newest, const struc
 {
     struct manifest manifest = {0};
     manifest_add(&manifest, newest);
-    manifest_extend(&manifest, older);
+    for (size_t i = 0; i < older->count; i++)
+        manifest_add(&manifest, &older->items[i]);
     return manifest;
 }
 

@@ -1,7 +1,6 @@
 /* A ledger holds each shard's size. When their sum passes the limit, a few shards are listed and
  * their least recently used entries go. Keys are uniform, so a few shards are a fair sample; a
  * small store is listed whole. Listing a shard also corrects its line, so a wrong ledger heals. */
-#include "cache/store/eviction.h"
 
 #include "cache/store/folder.h"
 #include "support/arena.h"

@@ -11,9 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    BLOCK_SIZE = 4096
-};
+#define BLOCK_SIZE 4096
 
 static const char magic[8] = {'c', 'u', 'd', 'a', 'c', 'c', 'P', ENTRY_FORMAT_VERSION};
 

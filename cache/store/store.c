@@ -1,6 +1,5 @@
 #include "cache/store.h"
 
-#include "cache/store/eviction.h"
 #include "cache/store/folder.h"
 #include "cache/store/plain_entry.h"
 #include "support/file.h"

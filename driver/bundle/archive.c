@@ -15,9 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    BLOCK_SIZE = 1 << 16
-};
+#define BLOCK_SIZE (1 << 16)
 
 struct tally {
     uint64_t bytes;

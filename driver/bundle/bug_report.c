@@ -5,9 +5,7 @@
 #include "driver/bundle/format.h"
 #include "support/path.h"
 
-enum {
-    QUOTED_LINES = 40
-};
+#define QUOTED_LINES 40
 
 const char *attempt_file(size_t index)
 {

@@ -19,10 +19,8 @@ struct strvec draft_respell(const struct argument *argument, const struct strvec
         return words;
     }
     words = (struct strvec){0};
-    for (size_t i = 0; i < values->count; i++) {
-        strvec_push(&words, argument->option->long_name);
-        strvec_push(&words, values->items[i]);
-    }
+    for (size_t i = 0; i < values->count; i++)
+        STRVEC_PUSH(&words, argument->option->long_name, values->items[i]);
     return words;
 }
 

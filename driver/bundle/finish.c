@@ -15,9 +15,7 @@
 
 #define HELPER "lib/cudacc/cudacc-bundle"
 
-enum {
-    NAME_PART_LIMIT = 40
-};
+#define NAME_PART_LIMIT 40
 
 static const char *name_part(const char *text)
 {

@@ -91,8 +91,7 @@ struct buffer metadata_for(const struct incident *incident, const char *name);
 /* The file that holds an attempt's output, within the bundle. */
 const char *attempt_file(size_t index);
 
-/* Finishes the draft and hands it to the helper. Returns a line that says where it is, or why not.
- */
+/* Hands the finished draft to the helper. Returns a line that says where it is, or why not. */
 const char *bundle_finish(struct incident *incident);
 
 #endif

@@ -68,9 +68,7 @@ static void put_starts(struct buffer *items, const struct draft *draft)
     if (draft->step.folder != NULL)
         strvec_push(&starts, BUNDLE_FROM_STEP);
     if (draft->preprocessed.folder != NULL)
-        strvec_push(&starts, BUNDLE_FROM_PREPROCESSED);
-    strvec_push(&starts, BUNDLE_FROM_SOURCES);
-    strvec_push(&starts, BUNDLE_FROM_CALL);
+        STRVEC_PUSH(&starts, BUNDLE_FROM_PREPROCESSED, BUNDLE_FROM_SOURCES, BUNDLE_FROM_CALL);
     put_item(items, METADATA_SECTION, "replay");
     put_texts(items, "from", &starts);
     put_text(items, "default", draft_best_start(draft, false));

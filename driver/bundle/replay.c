@@ -89,10 +89,8 @@ static const char *build_command(const struct open_bundle *bundle,
     *argv = STRVEC("/bin/sh", path_join(bundle->folder, BUNDLE_SCRIPT), "--from", from);
     if (!file_exists(argv->items[1]))
         return "it has no " BUNDLE_SCRIPT;
-    if (options->source != NULL) {
-        strvec_push(argv, "--source");
-        strvec_push(argv, path_join(path_cwd(), options->source));
-    }
+    if (options->source != NULL)
+        STRVEC_PUSH(argv, "--source", path_join(path_cwd(), options->source));
     const bool as_given = text_equal(from, BUNDLE_FROM_CALL);
     const char *name = options->compiler;
     if (name == NULL && as_given)

@@ -10,7 +10,6 @@
 #include "driver/run/run.h"
 #include "plan/reasons.h"
 #include "support/file.h"
-#include "support/path.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -214,7 +213,7 @@ static int compile(struct progress *progress)
     if (progress->has_key && call->config.verify)
         fetch_copies_to_verify(progress);
     launch_await_tick(call);
-    struct run *run = run_start(call, &call->backend);
+    struct run *run = run_start(call, &call->backend, true);
     if (run == NULL && process_interruption() == 0)
         text_notify("%s cannot carry out this command", call->backend.path);
     const int status = run == NULL ? EXIT_FAILURE : conclude(progress, run);

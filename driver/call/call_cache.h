@@ -23,8 +23,7 @@ const char *call_cache_put(const struct run *run, const struct call_key *key,
 
 /* Adds all that planning and the steps so far depended on. */
 void call_cache_gather(const struct run *run, struct observations *list);
-/* Where the run holds each of the request's outputs. False when it writes other files than those.
- */
+/* Where the run holds each of the request's outputs. False when it writes other files. */
 bool call_cache_outputs(const struct run *run, struct strvec *paths);
 
 #endif

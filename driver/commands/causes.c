@@ -1,4 +1,3 @@
-#include "driver/commands/causes.h"
 
 #include "driver/commands/wording.h"
 #include "plan/reasons.h"

@@ -1,6 +1,6 @@
 #include "driver/commands/commands.h"
 #include "driver/commands/report.h"
-#include "driver/config/caches.h"
+#include "driver/config/config.h"
 #include "support/file.h"
 #include "support/units.h"
 

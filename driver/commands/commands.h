@@ -44,8 +44,6 @@ struct command {
 /* Ends with a row that has no name. */
 extern const struct command commands[];
 
-/* Runs the command that the first word names. `cudacc NAME --help` is answered here. */
-int commands_dispatch(const struct strvec *words);
 /* NULL, once it has said so and suggested the nearest. */
 const struct command *commands_find(const char *name);
 /* Reports a mistake in the arguments along with the command's usage, and returns EXIT_USAGE. */

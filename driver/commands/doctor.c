@@ -2,7 +2,7 @@
 #include "cache/remote.h"
 #include "driver/commands/commands.h"
 #include "driver/commands/report.h"
-#include "driver/config/caches.h"
+#include "driver/config/config.h"
 #include "support/file.h"
 #include "support/path.h"
 #include "support/url.h"

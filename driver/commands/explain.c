@@ -1,4 +1,3 @@
-#include "driver/commands/causes.h"
 #include "driver/commands/commands.h"
 #include "driver/commands/report.h"
 #include "driver/commands/wording.h"

@@ -1,7 +1,7 @@
 #include "cache/remote.h"
 #include "driver/commands/commands.h"
 #include "driver/commands/report.h"
-#include "driver/config/caches.h"
+#include "driver/config/config.h"
 #include "support/units.h"
 #include "support/url.h"
 

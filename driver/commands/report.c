@@ -29,13 +29,13 @@ json_t *report_json_text(const char *text)
     json_t *value = text == NULL ? json_null() : json_string(text);
     if (value != NULL || text == NULL)
         return value;
-    struct buffer mended = {0};
+    struct buffer valid = {0};
     while (*text != '\0') {
         const size_t length = character_length(text);
-        buffer_append_text(&mended, length == 0 ? "\uFFFD" : text_slice(text, length));
+        buffer_append_text(&valid, length == 0 ? "\uFFFD" : text_slice(text, length));
         text += MAX(length, 1);
     }
-    return json_string(buffer_text(&mended));
+    return json_string(buffer_text(&valid));
 }
 
 json_t *report_json_texts(const struct strvec *texts)

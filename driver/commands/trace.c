@@ -1,7 +1,7 @@
 #include "driver/commands/commands.h"
 #include "driver/commands/report.h"
 #include "driver/commands/wording.h"
-#include "driver/config/caches.h"
+#include "driver/config/config.h"
 #include "support/arena.h"
 #include "support/file.h"
 #include "support/path.h"

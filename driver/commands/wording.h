@@ -17,4 +17,7 @@ struct reason_advice {
 /* Never NULL, even for a reason that a later release recorded. */
 const struct reason_advice *reason_advice(const char *reason);
 
+/* One phrase a cause; none for a hit or a bypass. */
+struct strvec causes_of_miss(const struct journal *journal, size_t index);
+
 #endif

@@ -3,6 +3,7 @@
 #ifndef CUDACC_DRIVER_CONFIG_CONFIG_H
 #define CUDACC_DRIVER_CONFIG_CONFIG_H
 
+#include "cache/remote.h"
 #include "support/text.h"
 
 #include <stdint.h>
@@ -68,5 +69,10 @@ struct config_setting {
 
 /* False when `index` is past the last setting. */
 bool config_describe(const struct config *config, size_t index, struct config_setting *setting);
+
+/* With no shared cache behind it. */
+struct store config_store(const struct config *config);
+/* Its `url` is NULL when no shared cache is set. */
+struct remote config_remote(const struct config *config);
 
 #endif

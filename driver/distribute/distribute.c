@@ -1,12 +1,10 @@
 #include "driver/distribute/distribute.h"
 
 #include "cache/digests.h"
-#include "driver/config/caches.h"
+#include "driver/config/config.h"
 #include "driver/distribute/engines.h"
 #include "driver/distribute/order.h"
-#include "support/file.h"
 #include "support/marker.h"
-#include "support/path.h"
 #include "toolchains/sendable.h"
 
 #include <errno.h>
@@ -15,9 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    TURN_POLL_MICROSECONDS = 50000
-};
+#define TURN_POLL_MICROSECONDS 50000
 
 /* A file that this user's calls share about the engine, even when caching is off; or NULL. */
 static const char *marker_path(const struct call *call, const char *suffix)

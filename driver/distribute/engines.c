@@ -34,8 +34,7 @@ static struct process_exit send_by_distcc(struct shipment *shipment)
                                       "-o", shipment->reply_path);
     struct process_options options = {.env = worker_environment(shipment->step)};
     /* We do the falling back. Without "skip", distcc sets a worker that refuses aside. */
-    strvec_push(&options.env, "DISTCC_FALLBACK=0");
-    strvec_push(&options.env, "DISTCC_SKIP_LOCAL_RETRY");
+    STRVEC_PUSH(&options.env, "DISTCC_FALLBACK=0", "DISTCC_SKIP_LOCAL_RETRY");
     set_unless_set(&options.env, "DISTCC_PAUSE_TIME_MSEC", "50");
     return process_run(&argv, &options, &shipment->messages, &shipment->messages);
 }
@@ -48,8 +47,7 @@ static struct process_exit send_by_slurm(struct shipment *shipment)
         strvec_push(&argv, "--immediate=30");
     /* Within an allocation, a step otherwise takes every processor of its node. */
     if (getenv("SLURM_JOB_ID") != NULL)
-        strvec_push(&argv, "--exact");
-    strvec_push(&argv, path_installed(WORKER));
+        STRVEC_PUSH(&argv, "--exact", path_installed(WORKER));
     const struct process_options options = {.env = worker_environment(shipment->step),
                                             .input_path = shipment->order_path};
     struct buffer reply = {0};

@@ -6,9 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    GROUP_COUNT = 10
-};
+#define GROUP_COUNT 10
 
 /* Compares only as many parts as `bound` has. */
 static int compare_version(const char *version, const char *bound)

@@ -182,11 +182,6 @@ static const struct flag_change *read_change(struct reader *reader, const config
     return change;
 }
 
-static void push_change(struct change_list *list, const struct flag_change *change)
-{
-    LIST_APPEND(list, change);
-}
-
 /* The last of that name, so that a later file can redefine one for its own rules. */
 static const struct flag_change *find_change(struct reader *reader, const config_setting_t *setting,
                                              const char *key)
@@ -208,7 +203,7 @@ static struct change_list read_changes(struct reader *reader, const config_setti
     struct change_list list = {0};
     for (unsigned i = 0; element(setting, i) != NULL; i++) {
         const config_setting_t *item = element(setting, i);
-        push_change(&list, config_setting_is_group(item) ? read_change(reader, item)
+        LIST_APPEND(&list, config_setting_is_group(item) ? read_change(reader, item)
                                                          : find_change(reader, item, key));
     }
     return list;
@@ -230,7 +225,7 @@ static void add_change(struct reader *reader, const config_setting_t *group)
     if (!reader->entry_is_bad && change->name == NULL)
         reject(reader, group, "a change in 'changes' needs a 'name'");
     if (!reader->entry_is_bad)
-        push_change(&reader->rules->changes, change);
+        LIST_APPEND(&reader->rules->changes, change);
 }
 
 static void add_message(struct reader *reader, const config_setting_t *group)

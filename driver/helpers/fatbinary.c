@@ -9,13 +9,12 @@
 int main(int argc, char **argv)
 {
     const char *real = getenv(FATBINARY_VARIABLE);
-    if (real == NULL) {
+    if (real == NULL || argc < 1) {
         text_notify("this program is run by cudacc, which sets " FATBINARY_VARIABLE);
         return 2;
     }
-    struct strvec words = STRVEC(real);
-    for (int i = 1; i < argc; i++)
-        strvec_push(&words, argv[i]);
+    struct strvec words = strvec_from((const char *const *)argv);
+    words.items[0] = real;
     fatbinary_modernise(&words);
     process_exec(&words, &(struct strvec){0});
     text_notify("cannot run %s: %s", real, strerror(errno));

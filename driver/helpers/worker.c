@@ -8,9 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    EXIT_MISUSE = 2
-};
+#define EXIT_MISUSE 2
 
 static const char usage[] =
     "usage: cudacc-worker -c ORDER.i -o REPLY.o   (as distccd runs it)\n"

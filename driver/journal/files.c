@@ -1,5 +1,5 @@
 /* Appends take no lock: each is one write to a file opened for appending. */
-#include "driver/config/caches.h"
+#include "driver/config/config.h"
 #include "driver/journal/format.h"
 #include "support/arena.h"
 #include "support/file.h"

@@ -6,11 +6,7 @@
 #include "support/file.h"
 #include "support/path.h"
 
-#include <stdlib.h>
-
-enum {
-    MAX_ARGUMENTS = 2000
-};
+#define MAX_ARGUMENTS 2000
 
 static uint64_t microseconds(double seconds)
 {

@@ -15,7 +15,7 @@ enum call_outcome {
 struct call_summary {
     enum call_outcome outcome;
     const char *reason;    /* why (reasons.h) it bypassed, or was not stored whole; or NULL */
-    const char *change;    /* what spoiled the last result with these arguments; or NULL */
+    const char *change;    /* why the last result with these arguments is stale; or NULL */
     const char *notice;    /* of a rescue, now or when the result was made; or NULL */
     bool verify_mismatch;  /* a cached result proved unlike a fresh one */
     double saved_seconds;  /* on a whole-call hit, the tools' time when the result was made */

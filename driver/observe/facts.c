@@ -39,11 +39,6 @@ static const char *processor(void)
     return strvec_join(&found, "\n");
 }
 
-static const char *yes_or_no(bool truth)
-{
-    return truth ? "yes" : "no";
-}
-
 const char *facts_value(const struct call *call, const char *name)
 {
     if (text_equal(name, FACT_WORKING_FOLDER))
@@ -53,11 +48,11 @@ const char *facts_value(const struct call *call, const char *name)
     if (text_equal(name, FACT_PROCESSOR))
         return processor();
     if (text_equal(name, FACT_TERMINAL))
-        return yes_or_no(isatty(STDERR_FILENO));
+        return isatty(STDERR_FILENO) ? "yes" : "no";
     if (text_equal(name, FACT_MAY_CHANGE_FLAGS))
-        return yes_or_no(call->config.fallback != FALLBACK_OFF);
+        return call->config.fallback != FALLBACK_OFF ? "yes" : "no";
     if (text_equal(name, FACT_MAY_CHANGE_COMPILER))
-        return yes_or_no(call->config.fallback == FALLBACK_COMPILERS);
+        return call->config.fallback == FALLBACK_COMPILERS ? "yes" : "no";
     if (text_equal(name, FACT_STEP_TIMEOUT))
         return text_format("%a", call->config.step_timeout);
     return NULL;

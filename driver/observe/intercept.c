@@ -26,8 +26,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* NOLINTBEGIN: these definitions must have the C library's names, and types from macro arguments.
- */
+/* NOLINTBEGIN: these must have the C library's names, and types from macro arguments. */
 
 #define HUGE_PAGE_SIZE ((size_t)2 << 20)
 

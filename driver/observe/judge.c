@@ -1,7 +1,7 @@
 #include "driver/observe/judge.h"
 
 #include "cache/digests.h"
-#include "cache/real_paths.h"
+#include "cache/observation.h"
 #include "driver/observe/facts.h"
 #include "plan/reasons.h"
 #include "support/file.h"
@@ -166,8 +166,7 @@ static void take_event(struct watch *watch, const struct event *event)
             take(watch, OBSERVED_TYPE, event->path);
         break;
     case EVENT_RESOLVED:
-        /* The whole call drops what it observed of a relocated path by its name, so it stays apart.
-         */
+        /* A relocated path stays apart, since call_cache_gather drops it by its name. */
         if (strvec_contains(&watch->call->request.relocated_paths, event->path))
             take(watch, OBSERVED_REAL_PATH, event->path);
         else

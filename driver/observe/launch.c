@@ -95,10 +95,8 @@ bool launch_step(const struct run *run, const struct step *step, struct step_res
 
 void launch_await_tick(const struct call *call)
 {
-    enum {
-        MAX_WAITS = 50 /* the clock may have been set back */
-    };
-    for (int i = 0; i < MAX_WAITS; i++) {
+    /* Not for ever, since the clock may have been set back. */
+    for (int i = 0; i < 50; i++) {
         struct timespec now;
         clock_gettime(CLOCK_REALTIME_COARSE, &now);
         if ((double)now.tv_sec + (double)now.tv_nsec / 1e9 > call->started)

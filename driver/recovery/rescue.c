@@ -39,11 +39,6 @@ static struct fault classify(const struct rescue *rescue)
                           step_output(run, run->failed));
 }
 
-static void add_attempt(struct incident *incident, struct attempt attempt)
-{
-    ARENA_APPEND(incident->attempts, incident->attempt_count, incident->attempt_capacity, attempt);
-}
-
 /* Records the step at `changed`, with the result of the step that decided the attempt. */
 static void record(struct incident *incident, const struct run *run, size_t changed, size_t goal,
                    const char *change)
@@ -53,8 +48,9 @@ static void record(struct incident *incident, const struct run *run, size_t chan
     struct process_exit exit = run->results[decisive].exit;
     if (run->results[goal].state != STEP_DONE && process_succeeded(exit))
         exit.code = 1;
-    add_attempt(incident, (struct attempt){step_title(step), change, strvec_copy(&step->argv), exit,
-                                           step_output(run, decisive)});
+    ARENA_APPEND(incident->attempts, incident->attempt_count, incident->attempt_capacity,
+                 (struct attempt){step_title(step), change, strvec_copy(&step->argv), exit,
+                                  step_output(run, decisive)});
 }
 
 /* The same failure for a further architecture shares the first one's bundle. */
@@ -245,7 +241,7 @@ static struct run *retry_with_compilers(struct rescue *rescue)
         backend_alternatives(&call->request, &call->query, &rescue->run->backend, NULL);
     for (size_t i = 0; i < others.count && process_interruption() == 0; i++) {
         const struct backend *backend = &others.items[i];
-        struct run *run = run_start(call, backend);
+        struct run *run = run_start(call, backend, true);
         if (run == NULL)
             continue;
         const char *title = backend_title(backend);
@@ -254,7 +250,8 @@ static struct run *retry_with_compilers(struct rescue *rescue)
         (void)backend_plain_command(&call->request, backend, &attempt.command, &(struct strvec){0});
         attempt.exit.code = run_transcript(run, &output, &output);
         attempt.output = buffer_text(&output);
-        add_attempt(incident, attempt);
+        ARENA_APPEND(incident->attempts, incident->attempt_count, incident->attempt_capacity,
+                     attempt);
         if (run->failed < run->plan.count)
             continue;
         for (size_t j = 0; j < rescue->incident_count; j++)
@@ -274,7 +271,7 @@ static struct run *retry_with_compilers(struct rescue *rescue)
 /* A shortcut in the plan proved wrong once the rescued step let it be checked. */
 static enum outcome retry_cautiously(struct rescue *rescue)
 {
-    struct run *run = run_start_cautious(rescue->run->call, &rescue->run->backend);
+    struct run *run = run_start(rescue->run->call, &rescue->run->backend, false);
     if (run == NULL)
         return OUTCOME_STUCK;
     rescue->run = run;

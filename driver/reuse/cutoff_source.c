@@ -69,8 +69,7 @@ static void learn(struct task *task, void *memory, struct step_result *result)
         notes->is_blocked || cutoff->has_ir || cutoff_pays(task, cutoff, result->work_seconds);
     if (notes->is_blocked || (cutoff->has_ir && !hash_equal(cutoff_diagnostics(result),
                                                             cutoff_diagnostics(&cutoff->probed)))) {
-        /* No probe of this source can spare the step. Timing it as the whole step stops the next.
-         */
+        /* Probes cannot help this source. Recording one as too slow stops the next. */
         task->probe_seconds = result->work_seconds;
     } else if (cutoff->has_ir && result->why_unstored == NULL) {
         struct result made = {.seconds = result->work_seconds,

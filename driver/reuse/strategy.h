@@ -26,8 +26,7 @@ struct strategy {
     size_t notes_size; /* of the zeroed memory in which `try` leaves notes for `learn` */
     /* True when it has put the outputs in place and filled in the result. */
     bool (*try)(struct task *task, void *notes, struct step_result *result);
-    /* If it declined: told the result, failure included, once something else has made it. Optional.
-     */
+    /* Optional. After it has declined, it is told the result, even a failure. */
     void (*learn)(struct task *task, void *notes, struct step_result *result);
 };
 

@@ -2,7 +2,6 @@
 
 #include "driver/observe/facts.h"
 #include "driver/observe/launch.h"
-#include "plan/reasons.h"
 #include "support/arena.h"
 #include "support/file.h"
 #include "support/path.h"
@@ -96,7 +95,7 @@ static struct run *try_plan(const struct call *call, const struct backend *backe
     return *reason == NULL ? run : NULL;
 }
 
-static struct run *start(const struct call *call, const struct backend *backend, bool shortcuts)
+struct run *run_start(const struct call *call, const struct backend *backend, bool shortcuts)
 {
     const struct request *request = &call->request;
     const char *reason = request->route_reason;
@@ -108,16 +107,6 @@ static struct run *start(const struct call *call, const struct backend *backend,
     if (run == NULL && request->route < ROUTE_PLAIN && process_interruption() == 0)
         run = run_start_plain(call, backend, reason);
     return run;
-}
-
-struct run *run_start(const struct call *call, const struct backend *backend)
-{
-    return start(call, backend, true);
-}
-
-struct run *run_start_cautious(const struct call *call, const struct backend *backend)
-{
-    return start(call, backend, false);
 }
 
 void run_reset_step(struct run *run, size_t index)

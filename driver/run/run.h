@@ -5,18 +5,16 @@
 
 #include "driver/state/state.h"
 
-/* Plans the call's request on a backend, runs the steps, and falls back to a more cautious plan or
+/* Plans the call's request on a backend, runs the steps, and falls back to one without shortcuts or
  * the plain compiler when the plan itself is at fault. NULL when the backend cannot even try. */
-struct run *run_start(const struct call *call, const struct backend *backend);
-/* As run_start, with no shortcuts in the plan. */
-struct run *run_start_cautious(const struct call *call, const struct backend *backend);
+struct run *run_start(const struct call *call, const struct backend *backend, bool shortcuts);
 /* The plain compiler as one step, for a reason in reasons.h. NULL when there is no such command. */
 struct run *run_start_plain(const struct call *call, const struct backend *backend,
                             const char *reason);
 /* Runs the steps that are not done, from the cache where it can. True when all are done. */
 bool run_steps(struct run *run);
 /* As run_steps, but only this step and those that it needs; others keep their state. */
-bool run_steps_for(struct run *run, size_t index);
+bool run_steps_for(struct run *run, size_t target);
 /* Marks a step, and every step that depends on it, as not done: call it after changing `argv`.
  * It drops the step's key_argv and extras, so that results are keyed on what really ran. */
 void run_reset_step(struct run *run, size_t index);

@@ -232,8 +232,7 @@ static void await_steps(struct schedule *schedule, struct pollfd *polled, int mi
             finish(schedule, i);
 }
 
-/* With plan.count for `target`, all steps. */
-static bool run_towards(struct run *run, size_t target)
+bool run_steps_for(struct run *run, size_t target)
 {
     struct schedule schedule = {.run = run, .first_unwanted = run->plan.count};
     struct pollfd *polled = arena_alloc(run->plan.count * sizeof *polled);
@@ -257,10 +256,5 @@ static bool run_towards(struct run *run, size_t target)
 
 bool run_steps(struct run *run)
 {
-    return run_towards(run, run->plan.count);
-}
-
-bool run_steps_for(struct run *run, size_t index)
-{
-    return run_towards(run, index);
+    return run_steps_for(run, run->plan.count);
 }

@@ -1,7 +1,6 @@
 #include "driver/run/step_process.h"
 
 #include "cache/remote.h"
-#include "driver/run/execute.h"
 #include "plan/reasons.h"
 #include "support/file.h"
 

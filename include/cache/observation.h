@@ -1,5 +1,5 @@
-/* What a result depends on beyond its key: each observation is a question about the world, with the
- * digest of the answer that held when the result was made. */
+/* What a result depends on beyond its key: each observation is a question about the machine, with
+ * the digest of the answer that held when the result was made. */
 #ifndef CUDACC_CACHE_OBSERVATION_H
 #define CUDACC_CACHE_OBSERVATION_H
 
@@ -50,6 +50,10 @@ bool observations_take(struct observations *list, const struct observation_conte
                        enum observation_kind kind, const char *name);
 /* Adds that nothing was at these paths. False when something is there now. */
 bool observations_take_absences(struct observations *list, const struct strvec *paths);
+/* Adds observations that hold while each path has its present real path. False when it cannot. */
+bool real_paths_take(struct observations *list, const struct observation_context *context,
+                     const struct strvec *paths);
+
 void observations_add(struct observations *list, const struct observation *observation);
 void observations_extend(struct observations *list, const struct observations *more);
 /* Sorts, and drops repeats. False when one question has two answers. */

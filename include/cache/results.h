@@ -32,7 +32,7 @@ struct result {
     /* Set by results_get. */
     struct digest entry;
     bool is_remote;
-    const char *change; /* on a miss, what spoiled the newest result; or NULL */
+    const char *change; /* on a miss, why the newest result is stale; or NULL */
 };
 
 /* Looks in the local store and then the shared cache, and restores the files in order. */

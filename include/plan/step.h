@@ -2,8 +2,7 @@
  * driver hashes, schedules, retries, sends away and bundles it. All of it lives in the arena.
  *
  * A step declares only the files that pass between steps. Whatever else it reads or fails to find
- * (sources, headers, libraries, the programs it starts) is seen while it runs; see driver/observe.
- */
+ * (sources, headers, libraries, the programs it starts) is observed while it runs. */
 #ifndef CUDACC_PLAN_STEP_H
 #define CUDACC_PLAN_STEP_H
 

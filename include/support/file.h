@@ -1,5 +1,4 @@
-/* Files and folders. A function that fails returns false (or -1) with errno set, and never exits.
- */
+/* Files and folders. A function that fails returns false (or -1) with errno set. */
 #ifndef CUDACC_SUPPORT_FILE_H
 #define CUDACC_SUPPORT_FILE_H
 

@@ -16,6 +16,7 @@ bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 /* The shell patterns are NULL-terminated, or NULL for none. */
 bool text_matches_any(const char *text, const char *const *patterns);
+bool text_contains_any(const char *text, const char *const *null_terminated);
 /* What follows `prefix`, or NULL when `text` does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 char *text_replace(const char *text, const char *from, const char *to);

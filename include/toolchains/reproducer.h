@@ -1,5 +1,4 @@
-/* What a crash bundle must know of a compiler in order to repeat a call away from its source tree.
- */
+/* What a crash bundle must know of a compiler to repeat a call away from its source tree. */
 #ifndef CUDACC_TOOLCHAINS_REPRODUCER_H
 #define CUDACC_TOOLCHAINS_REPRODUCER_H
 

@@ -21,8 +21,7 @@ bool translation_plain_command(const struct request *request, const struct backe
 struct intent translation_relocated_intent(const struct backend *backend, const struct plan *plan);
 /* Declares a step's output, and returns the path that its tool must write. */
 const char *translation_output(const struct plan *plan, struct step *step, const char *destination);
-/* The compiler for C, C++ and links: the one that was asked for, else g++; NULL if there is none.
- */
+/* The compiler for C, C++ and links: the one that was asked for, else g++; or NULL. */
 const char *translation_host_compiler(const struct intent *intent);
 
 /* One image of a fatbin. */

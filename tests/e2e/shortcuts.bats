@@ -103,7 +103,7 @@ device_compiles() {
     END { print full + 0, probes + 0 }'
 }
 
-# The releases of tested_versions in toolchains/nvcc/plan_probe.c.
+# The releases in toolchains/tools/tested.c.
 has_cutoff() {
   "$NVCC" --version | grep -qE 'release (12\.1|13\.0),'
 }

@@ -1,5 +1,5 @@
 #include "cache/digests.h"
-#include "cache/real_paths.h"
+#include "cache/observation.h"
 #include "support/path.h"
 #include "unit.h"
 

@@ -73,8 +73,7 @@ void clang_add_host_library(const struct clang_build *build, struct strvec *argv
 
 static void define(struct strvec *argv, const char *name, const char *value)
 {
-    strvec_push(argv, text_format("-U%s", name));
-    strvec_push(argv, text_format("-D%s=%s", name, value));
+    STRVEC_PUSH(argv, text_format("-U%s", name), text_format("-D%s=%s", name, value));
 }
 
 static void add_arch_macros(const struct clang_build *build, unsigned side, const char *arch,
@@ -141,8 +140,7 @@ void clang_add_plain_flags(const struct clang_build *build, bool is_c, struct st
     if (file_is_folder(path_join(toolkit->include, "cccl")))
         STRVEC_PUSH(argv, "-isystem", path_join(toolkit->include, "cccl"));
     if (toolkit->math != NULL)
-        strvec_push(argv, text_format("-I%s/include", toolkit->math));
-    strvec_push(argv, "-D__NVCC__");
+        STRVEC_PUSH(argv, text_format("-I%s/include", toolkit->math), "-D__NVCC__");
     toolkit_add_version_macros(&build->info, argv);
 }
 

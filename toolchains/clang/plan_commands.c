@@ -8,8 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Reads ` "word" "word"` to the end of the line, and returns what follows; NULL if it is not that.
- */
+/* Reads ` "word" "word"` to the end of the line, and returns what follows, or NULL. */
 static const char *read_command(const char *text, struct strvec *words)
 {
     while (text_starts(text, " \"")) {
@@ -67,14 +66,9 @@ static size_t find_prefix(const struct strvec *argv, const char *prefix)
     return at;
 }
 
-static bool has_prefix(const struct strvec *argv, const char *prefix)
-{
-    return find_prefix(argv, prefix) < argv->count;
-}
-
 static void remove_prefix(struct strvec *argv, const char *prefix)
 {
-    if (has_prefix(argv, prefix))
+    if (find_prefix(argv, prefix) < argv->count)
         strvec_remove(argv, find_prefix(argv, prefix));
 }
 
@@ -82,7 +76,7 @@ void clang_generalise_step(const struct plan *plan, struct step *step, bool keep
 {
     struct strvec *argv = &step->argv;
     step->reads_source = text_equal(argv->items[argv->count - 1], step->source);
-    if (!has_prefix(argv, "-debug-info-kind="))
+    if (!step_has_argument(step, TEXTS("-debug-info-kind=*")))
         remove_prefix(argv, "-fdebug-compilation-dir=");
     if (!strvec_contains(argv, "-fcoverage-mapping") && !step->uncached)
         remove_prefix(argv, "-fcoverage-compilation-dir=");

@@ -53,8 +53,7 @@ static const char *add_output(const struct clang_build *build, struct step *step
         path = translation_output(build->plan, step, destination);
     else
         step_add_output(step, temporary, NULL);
-    strvec_push(&step->argv, flag);
-    strvec_push(&step->argv, path);
+    STRVEC_PUSH(&step->argv, flag, path);
     return path;
 }
 
@@ -141,8 +140,7 @@ static const char *render_cubin(struct clang_build *build, const struct unit *un
                                        toolkit_program(build->backend->toolkit, "ptxas"));
     step->source = unit->source;
     step->arch = text_format("sm_%s", target->code);
-    strvec_push(&step->argv, text_format("-arch=%s", step->arch));
-    strvec_push(&step->argv, "-m64");
+    STRVEC_PUSH(&step->argv, text_format("-arch=%s", step->arch), "-m64");
     clang_spell(build, IN_ASSEMBLER, &step->argv);
     strvec_push(&step->argv, ptx_path(unit, target->arch));
     strvec_push(&step->inputs, ptx_path(unit, target->arch));

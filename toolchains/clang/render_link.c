@@ -25,8 +25,7 @@ static void depend_on_objects(const struct clang_build *build, struct step *step
 static void add_toolkit_libraries(const struct clang_build *build, struct strvec *argv)
 {
     const struct toolkit *toolkit = build->backend->toolkit;
-    strvec_push(argv, text_format("-L%s/stubs", toolkit->lib));
-    strvec_push(argv, text_format("-L%s", toolkit->lib));
+    STRVEC_PUSH(argv, text_format("-L%s/stubs", toolkit->lib), text_format("-L%s", toolkit->lib));
     if (toolkit->math != NULL)
         strvec_push(argv, text_format("-L%s/lib64", toolkit->math));
     if (!intent_is(&build->intent, "device-runtime", "none"))

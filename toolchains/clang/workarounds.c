@@ -21,8 +21,7 @@ static void add_system_folder(struct strvec *argv, const char *folder)
 {
     if (!file_is_folder(folder))
         return;
-    strvec_push(argv, "-isystem");
-    strvec_push(argv, folder);
+    STRVEC_PUSH(argv, "-isystem", folder);
 }
 
 void clang_add_toolkit_flags(const struct backend *backend, struct strvec *argv)
@@ -40,8 +39,7 @@ void clang_add_toolkit_flags(const struct backend *backend, struct strvec *argv)
     if (version >= 16 && version < 21)
         add_system_folder(argv, path_installed_config("cudacc/clang/before-21"));
     /* Empty stand-ins for headers that clang includes and a toolkit may lack. */
-    strvec_push(argv, "-idirafter");
-    strvec_push(argv, path_installed_config("cudacc/clang/fallback"));
+    STRVEC_PUSH(argv, "-idirafter", path_installed_config("cudacc/clang/fallback"));
 
     /* Finding no cuda.h in Debian's /usr/lib/cuda, clang would assume the newest CUDA. */
     bool is_older = info.major < 12 || (info.major == 12 && info.minor < 5);
@@ -78,10 +76,9 @@ void clang_add_workarounds(const struct request *request, const struct backend *
     if (has_cuda && info.major >= 13 && intent_find(&intent, "arch") == NULL)
         strvec_push(&more, text_format("--offload-arch=sm_%s", info.default_arch));
     /* Up to 18 it claims a __float128 for the device, which a recent libstdc++ then uses. */
-    if (has_cuda && version <= 18) {
+    if (has_cuda && version <= 18)
         STRVEC_PUSH(&more, "-Xarch_device", "-U__FLOAT128__", "-Xarch_device",
                     "-U__SIZEOF_FLOAT128__");
-    }
     if (intent_find(&intent, "goal") == NULL)
         strvec_push(&more, text_format("-L%s", toolkit->lib));
     if (version >= 14) {

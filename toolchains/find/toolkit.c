@@ -222,7 +222,7 @@ struct toolkit_info toolkit_info(const struct toolkit *toolkit, const char *cach
 
 void toolkit_add_version_macros(const struct toolkit_info *info, struct strvec *argv)
 {
-    strvec_push(argv, text_format("-D__CUDACC_VER_MAJOR__=%u", info->major));
-    strvec_push(argv, text_format("-D__CUDACC_VER_MINOR__=%u", info->minor));
-    strvec_push(argv, text_format("-D__CUDACC_VER_BUILD__=%u", info->build));
+    STRVEC_PUSH(argv, text_format("-D__CUDACC_VER_MAJOR__=%u", info->major),
+                text_format("-D__CUDACC_VER_MINOR__=%u", info->minor),
+                text_format("-D__CUDACC_VER_BUILD__=%u", info->build));
 }

@@ -38,12 +38,6 @@ static bool split(const char *text, const char *separators, bool escapes, struct
     }
 }
 
-/* For an options file or NVCC_APPEND_FLAGS. False for a stray quote. */
-static bool split_words(const char *text, struct strvec *words)
-{
-    return split(text, " \t\r\n", true, words);
-}
-
 /* Sets `value` when the word holds one. A whole name wins over a joined value: -lineinfo, -lib. */
 static const struct option *find_option(const char *word, const char **value)
 {
@@ -72,7 +66,7 @@ static const struct option *find_option(const char *word, const char **value)
 static void read_text(struct reader *reader, const char *text)
 {
     struct strvec words = {0};
-    if (split_words(text, &words))
+    if (split(text, " \t\r\n", true, &words))
         read_words(reader, &words);
     else
         request_limit_route(reader->request, ROUTE_EXEC, REASON_BAD_ARGUMENTS);

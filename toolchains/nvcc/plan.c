@@ -7,9 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    THREADED_FAILURE_STATUS = 255
-};
+#define THREADED_FAILURE_STATUS 255
 
 /* How a path that the user gave appears in a step's arguments. */
 static const char *const path_prefixes[] = {"", "-I", "-L", "--ident=", NULL};
@@ -29,8 +27,7 @@ static bool names_file(const char *word, const char *path)
            strchr(",\"", found[strlen(path)]) != NULL;
 }
 
-/* An output may be an input too: each nvlink adds to the list of modules that the last one wrote.
- */
+/* An output may be an input too: each nvlink adds to the last one's list of modules. */
 static void find_named_inputs(struct plan *plan, size_t index)
 {
     struct step *step = &plan->steps[index];
@@ -201,8 +198,7 @@ int nvcc_report_failure(const struct request *request, const struct backend *bac
 {
     (void)backend;
     int status = process_shell_status(exit);
-    /* nvcc runs each step through /bin/sh. dash reports the crash itself; bash leaves it to nvcc.
-     */
+    /* nvcc runs each step through /bin/sh. dash reports a crash; bash leaves it to nvcc. */
     if (exit.how == PROCESS_SIGNALLED) {
         const char *shell = path_real("/bin/sh");
         if (shell != NULL && text_equal(path_base(shell), "dash")) {

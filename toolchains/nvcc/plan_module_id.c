@@ -11,7 +11,8 @@
 #define FIRST_VERSION_WITH_SEED 1300
 
 /* Ids need only differ between objects that are device-linked, and a seed counts only for a source
- * with no external symbol. So it is left out of the key, and ties just the results that show it. */
+ * with no external symbol. So it is left out of the key, and only a result that shows it is kept
+ * from other calls. */
 static unsigned choose_seed(const struct plan *plan, const struct step *step, const char *id_path)
 {
     if (!strvec_contains(&step->argv, "--device-c"))

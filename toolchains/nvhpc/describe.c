@@ -43,8 +43,7 @@ static void state_targets(struct intent *intent)
         intent_state(intent, "target+=native", NULL, NULL);
 }
 
-/* -g alone turns optimisation off and debugs both sides; with -O1 or more, the device gets lines.
- */
+/* -g alone turns optimisation off and debugs both sides; with -O1 the device gets lines. */
 static void state_debugging(struct intent *intent)
 {
     const struct term *debug = intent_find(intent, "full-debug");

@@ -95,12 +95,10 @@ static const char *plan_request(const struct request *request, const struct back
     const char *object = request->outputs.items[0];
     struct strvec outputs = STRVEC("-o", plan_stage_output(plan, step, object));
     if (request->dependency_files.count > 0) {
-        strvec_push(&outputs, "-MF");
-        strvec_push(&outputs, plan_stage_output(plan, step, request->dependency_files.items[0]));
-        if (arguments_last(&request->arguments, "-MT") == NULL) {
-            strvec_push(&outputs, "-MT");
-            strvec_push(&outputs, path_map_relocate(&plan->paths, object));
-        }
+        STRVEC_PUSH(&outputs, "-MF",
+                    plan_stage_output(plan, step, request->dependency_files.items[0]));
+        if (arguments_last(&request->arguments, "-MT") == NULL)
+            STRVEC_PUSH(&outputs, "-MT", path_map_relocate(&plan->paths, object));
     }
     strvec_extend(&step->argv, &outputs);
     return NULL;

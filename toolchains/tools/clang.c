@@ -35,8 +35,7 @@ static const unsigned char *find_node_uses(const char *ir, size_t count)
     return uses;
 }
 
-/* Each asm statement has a node with its offset in the source, which only a diagnostic would use.
- */
+/* Each asm statement has a node with its offset in the source, which only diagnostics use. */
 static bool read_ir(const struct step *probe, struct buffer *text)
 {
     struct buffer ir = {0};
@@ -60,7 +59,7 @@ static bool read_ir(const struct step *probe, struct buffer *text)
 static bool shows_call_id(const struct step *step)
 {
     const char *path = step->outputs[0].path;
-    return file_contains(path, "__static__") || file_contains(path, "__intern__") ||
+    return file_contains_any(path, TEXTS("__static__", "__intern__")) ||
            (step->kind == STEP_HOST_COMPILE && object_can_be_linked_twice(path));
 }
 

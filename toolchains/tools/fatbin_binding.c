@@ -53,19 +53,11 @@ static bool copy_data(struct text_file *real, FILE *bound)
     return true;
 }
 
-static bool is_unsuited(const char *line)
-{
-    const char *const *mark = unsuited_marks;
-    while (*mark != NULL && strstr(line, *mark) == NULL)
-        mark++;
-    return *mark != NULL;
-}
-
 static bool splice(struct text_file *assembly, struct text_file *real, FILE *bound)
 {
     unsigned labels = 0;
     while (next_line(assembly)) {
-        if (is_unsuited(assembly->line))
+        if (text_contains_any(assembly->line, unsuited_marks))
             return false;
         fputs(assembly->line, bound);
         if (!text_equal(assembly->line, DATA_LABEL))

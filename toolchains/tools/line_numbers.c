@@ -38,14 +38,6 @@ static bool has_raw_string(const char *text)
     return false;
 }
 
-static bool uses_line_numbers(const char *text)
-{
-    const char *const *name = line_users;
-    while (*name != NULL && strstr(text, *name) == NULL)
-        name++;
-    return *name != NULL;
-}
-
 static bool is_marker(const char *line)
 {
     return text_starts(line, "# ") && isdigit((unsigned char)line[2]);
@@ -119,7 +111,7 @@ bool host_source_strip_lines(const char *path, struct buffer *reduced)
     if (!file_read(path, FILE_READ_LIMIT, &text) || strlen(text.data) != text.size ||
         has_raw_string(text.data))
         return false;
-    reduction.keeps_line_numbers = uses_line_numbers(text.data);
+    reduction.keeps_line_numbers = text_contains_any(text.data, line_users);
     for (const char *line = text.data; line != NULL; line = strchr(line + (*line != '\0'), '\n'))
         reduction.place_capacity += 2;
     reduction.places = arena_alloc(reduction.place_capacity * sizeof *reduction.places);
@@ -135,7 +127,7 @@ void flatten_lines(struct buffer *text)
     struct buffer flat = {0};
     bool is_system_header = false;
     if (!is_marker(text->data) || strlen(text->data) != text->size || has_raw_string(text->data) ||
-        uses_line_numbers(text->data))
+        text_contains_any(text->data, line_users))
         return;
     for (char *rest = text->data; rest != NULL;) {
         const char *line = strsep(&rest, "\n");
