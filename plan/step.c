@@ -18,7 +18,7 @@ const char *step_kind_name(enum step_kind kind)
         [STEP_HOST_ASSEMBLE] = "host-assemble",
         [STEP_LINK] = "link",
         [STEP_WHOLE] = "whole",
-        [STEP_INTERNAL] = "internal",
+        [STEP_BUILTIN] = "internal",
     };
     return names[kind];
 }

@@ -56,7 +56,7 @@ static const struct step *find_compile(struct plan *commands, const struct step 
         commands->count = index + 1;
     while (index < commands->count) {
         const struct step *command = &commands->steps[index];
-        if (command->kind != STEP_INTERNAL && text_equal(command->argv.items[0], compiler))
+        if (command->kind != STEP_BUILTIN && text_equal(command->argv.items[0], compiler))
             return command;
         if (command->inputs.count == 0)
             break;

@@ -68,7 +68,8 @@ static void put_starts(struct buffer *items, const struct draft *draft)
     if (draft->step.folder != NULL)
         strvec_push(&starts, BUNDLE_FROM_STEP);
     if (draft->preprocessed.folder != NULL)
-        STRVEC_PUSH(&starts, BUNDLE_FROM_PREPROCESSED, BUNDLE_FROM_SOURCES, BUNDLE_FROM_CALL);
+        strvec_push(&starts, BUNDLE_FROM_PREPROCESSED);
+    STRVEC_PUSH(&starts, BUNDLE_FROM_SOURCES, BUNDLE_FROM_CALL);
     put_item(items, METADATA_SECTION, "replay");
     put_texts(items, "from", &starts);
     put_text(items, "default", draft_best_start(draft, false));

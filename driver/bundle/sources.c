@@ -223,7 +223,7 @@ static void mirror_translation(struct mirror *mirror, const char *compiler)
     }
     for (size_t i = 0; i < draft->translation.count; i++) {
         const struct step *command = &draft->translation.steps[i];
-        if (command->kind == STEP_INTERNAL) {
+        if (command->kind == STEP_BUILTIN) {
             strvec_push_unique(&draft->notes, "One step of the translation is cudacc's own, so "
                                               "starting from sources may fail in another way.");
             continue;

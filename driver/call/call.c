@@ -126,7 +126,7 @@ static void observe_rescue_settings(struct progress *progress, const struct run 
         facts_observe(call, FACT_MAY_CHANGE_COMPILER, list);
 }
 
-/* Returns the run to deliver, with its transcript in call->result. */
+/* Returns the run to deliver, with its transcript in progress->result. */
 static struct run *rescue(struct progress *progress, struct run *run, int *status)
 {
     const size_t failed = run->failed;

@@ -45,7 +45,7 @@ static json_t *steps_json(const struct counts *counts)
 {
     json_t *steps = json_object();
     for (enum step_kind kind = 0; kind < STEP_KIND_COUNT; kind++) {
-        if (kind == STEP_INTERNAL)
+        if (kind == STEP_BUILTIN)
             continue;
         json_t *origins = json_object();
         for (enum step_origin origin = 0; origin < STEP_ORIGIN_COUNT; origin++)

@@ -48,7 +48,7 @@ static void print_script(const struct translated *result)
 {
     for (size_t i = 0; i < result->plan.count; i++) {
         const struct step *step = &result->plan.steps[i];
-        if (step->kind == STEP_INTERNAL)
+        if (step->kind == STEP_BUILTIN)
             printf("# cudacc itself would now %s\n", step->tool);
         else if (step->env.count > 0)
             printf("env %s %s\n", strvec_shell_quote(&step->env), strvec_shell_quote(&step->argv));
@@ -67,10 +67,10 @@ static void print_json(const struct request *request, const struct backend *back
         const struct step *step = &result->plan.steps[i];
         json_array_append_new(
             steps, json_pack("{ss so so so}", "kind", step_kind_name(step->kind), "argv",
-                             report_json_texts(step->kind == STEP_INTERNAL ? &(struct strvec){0}
-                                                                           : &step->argv),
+                             report_json_texts(step->kind == STEP_BUILTIN ? &(struct strvec){0}
+                                                                          : &step->argv),
                              "env", report_json_texts(&step->env), "action",
-                             report_json_text(step->kind != STEP_INTERNAL ? NULL : step->tool)));
+                             report_json_text(step->kind != STEP_BUILTIN ? NULL : step->tool)));
     }
     report_json(json_pack("{ss ss so so so}", "from", request->dialect->name, "to",
                           backend->toolchain->name, "commands", steps, "approximated",

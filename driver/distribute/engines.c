@@ -47,7 +47,8 @@ static struct process_exit send_by_slurm(struct shipment *shipment)
         strvec_push(&argv, "--immediate=30");
     /* Within an allocation, a step otherwise takes every processor of its node. */
     if (getenv("SLURM_JOB_ID") != NULL)
-        STRVEC_PUSH(&argv, "--exact", path_installed(WORKER));
+        strvec_push(&argv, "--exact");
+    strvec_push(&argv, path_installed(WORKER));
     const struct process_options options = {.env = worker_environment(shipment->step),
                                             .input_path = shipment->order_path};
     struct buffer reply = {0};

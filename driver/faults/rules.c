@@ -125,7 +125,7 @@ static unsigned read_choices(struct reader *reader, const config_setting_t *grou
 static unsigned read_steps(struct reader *reader, const config_setting_t *group)
 {
     struct strvec names = {0};
-    for (int kind = 0; kind < STEP_INTERNAL; kind++)
+    for (int kind = 0; kind < STEP_BUILTIN; kind++)
         strvec_push(&names, step_kind_name((enum step_kind)kind));
     return read_choices(reader, group, "step", &names);
 }

@@ -8,7 +8,6 @@
 #include "driver/journal/record.h"
 
 #define CALL_OUTCOME_COUNT (CALL_FAILED + 1)
-#define STEP_ORIGIN_COUNT (ORIGIN_WORKER + 1)
 
 /* Times are in microseconds. Text that is not set is "". */
 struct past_step {

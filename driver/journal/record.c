@@ -19,7 +19,7 @@ static void note_steps(struct past_call *record, const struct run *run)
     for (size_t i = 0; i < run->plan.count; i++) {
         const struct step *step = &run->plan.steps[i];
         const struct step_result *result = &run->results[i];
-        if (step->kind == STEP_INTERNAL ||
+        if (step->kind == STEP_BUILTIN ||
             (result->state != STEP_DONE && result->state != STEP_FAILED))
             continue;
         record->steps[record->step_count++] = (struct past_step){

@@ -136,7 +136,7 @@ void facts_observe_step(const struct call *call, const struct step *step,
         facts_observe(call, FACT_PROCESSOR, list);
     if (tool->observed_variable != NULL)
         (void)observations_take(list, &context, OBSERVED_VARIABLE, tool->observed_variable);
-    if (step->may_show_call_id && tool->shows_call_id(step))
+    if (step->may_show_call_id && (tool->shows_call_id == NULL || tool->shows_call_id(step)))
         facts_observe(call, FACT_CALL_ID, list);
     /* A silent result serves any language and terminal. */
     if (result->out.size == 0 && result->err.size == 0)

@@ -6,7 +6,7 @@
 
 /* These names are stored, and read as "the ... changed". */
 #define FACT_WORKING_FOLDER "working folder"
-#define FACT_CALL_ID "output path"
+#define FACT_CALL_ID "output path" /* the working folder and the outputs' names */
 #define FACT_PROCESSOR "processor"
 #define FACT_TERMINAL "use of a terminal"
 #define FACT_MAY_CHANGE_FLAGS "permission to retry with other flags"

@@ -63,8 +63,7 @@ static void take_unchanged(struct watch *watch, enum observation_kind kind,
 /* The C library searches PATH out of our sight. A step's PATH is its own folders and then ours. */
 static void take_search(struct watch *watch, const char *program)
 {
-    /* Every call chooses its compiler afresh. A planner's search for any other tool is not
-     * repeated. */
+    /* The backend is found again on every call, so only other searches are recorded. */
     if (text_equal(program, watch->call->backend.path))
         return;
     const char *list = process_variable(&watch->step->env, "PATH");
@@ -181,7 +180,7 @@ static void take_event(struct watch *watch, const struct event *event)
 }
 
 /* What the other events are judged by, wherever in the log they come. */
-static void note_first(struct watch *watch, const struct event *event)
+static void note_programs_and_writes(struct watch *watch, const struct event *event)
 {
     if (event->kind == EVENT_EXECUTED)
         strset_add(&watch->programs, path_base(event->path));
@@ -191,7 +190,7 @@ static void note_first(struct watch *watch, const struct event *event)
         check_write(watch, event->path);
 }
 
-static void note_other(struct watch *watch, const struct event *event)
+static void note_reads(struct watch *watch, const struct event *event)
 {
     watch->saw_source |= event->kind == EVENT_READ && event->inode == watch->source_inode;
     if (event->kind == EVENT_CLOCK) {
@@ -246,10 +245,10 @@ void judge_events(const struct run *run, const struct step *step, const struct e
     if (step->source != NULL && stat(step->source, &source) == 0)
         watch.source_inode = source.st_ino;
     for (size_t i = 0; i < events->count; i++)
-        note_first(&watch, &events->items[i]);
+        note_programs_and_writes(&watch, &events->items[i]);
     if (!step->uncached && call->store.dir != NULL) {
         for (size_t i = 0; i < events->count; i++)
-            note_other(&watch, &events->items[i]);
+            note_reads(&watch, &events->items[i]);
         take_gathered(&watch);
         if (step->reads_source)
             take_duplicates(&watch);

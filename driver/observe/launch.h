@@ -11,7 +11,7 @@ void launch_unobserved(const struct call *call, const struct step *step,
 void launch_observed(const struct run *run, const struct step *step, struct step_result *result);
 /* Checks and tidies the outputs of a step that has run, and observes the facts that they show. */
 void launch_finish(const struct run *run, const struct step *step, struct step_result *result);
-/* Both of those. True if the step succeeded. */
+/* launch_observed, then launch_finish. True if the step succeeded. */
 bool launch_step(const struct run *run, const struct step *step, struct step_result *result);
 
 /* Waits until every edit made from now on will have a timestamp later than call->started. */

@@ -54,8 +54,8 @@ bool guess_is_refuted(const struct plan *plan, const struct step *step)
            !hash_equal(real, hash_buffer(&guessed));
 }
 
-/* The claim is the step's key without the guessed input. Locking it, and marking it afterwards,
- * keeps other calls from guessing at what this one makes. */
+/* The claim is the step's key without the guessed input. Locking it, and then storing an empty
+ * entry under it, keeps other calls from guessing at what this one makes. */
 static bool try_guess(struct task *task, void *claim, struct step_result *result)
 {
     (void)result;

@@ -1,5 +1,5 @@
-/* A strategy is one way of not running a step's tool here. The executor tries each in turn, and
- * launches the tool if all decline. To add one, write its file and list it in run/execute.c. */
+/* A strategy is a cheaper way to a step's result than running its tool here in full. The executor
+ * tries each in turn, also under TASK_GUESS and the verify setting, and then launches the tool. */
 #ifndef CUDACC_DRIVER_REUSE_STRATEGY_H
 #define CUDACC_DRIVER_REUSE_STRATEGY_H
 
@@ -11,7 +11,7 @@ enum task_mode {
     TASK_GUESS,    /* the step's guess runs in its place: see guess.h */
 };
 
-/* One step being carried out, in a process of its own. Its inputs exist. */
+/* One step being carried out, in a process of its own. Its inputs exist, but for a guessed one. */
 struct task {
     const struct run *run;
     size_t index;
@@ -24,7 +24,8 @@ struct task {
 
 struct strategy {
     size_t notes_size; /* of the zeroed memory in which `try` leaves notes for `learn` */
-    /* True when it has put the outputs in place and filled in the result. */
+    /* True ends the search. The result then lists every observation that its outputs rest on, since
+     * the step cache stores it. To decline, leave it untouched; the task may still be changed. */
     bool (*try)(struct task *task, void *notes, struct step_result *result);
     /* Optional. After it has declined, it is told the result, even a failure. */
     void (*learn)(struct task *task, void *notes, struct step_result *result);

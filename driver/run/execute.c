@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-/* Cheapest first. They learn in the opposite order. */
+/* The guess comes first, since it changes the task; then the cheapest. They learn in reverse. */
 static const struct strategy *const strategies[] = {
     &guess_strategy,         &step_cache_strategy, &cutoff_inputs_strategy,
     &cutoff_source_strategy, &worker_strategy,
@@ -32,7 +32,7 @@ void execute_step(const struct run *run, size_t index, enum task_mode mode,
 {
     const struct step *step = &run->plan.steps[index];
     struct task task = {.run = run, .index = index, .step = step, .mode = mode, .lock = -1};
-    if (step->kind == STEP_INTERNAL) {
+    if (step->kind == STEP_BUILTIN) {
         if (!tool_of(step)->run(step, &result->out))
             result->plan_error = REASON_UNKNOWN_PLAN;
     } else if (run->plain_reason != NULL) {

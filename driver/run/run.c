@@ -14,7 +14,7 @@ static struct process_exit ask_compiler(const struct plan *plan, const struct st
                                         struct buffer *err)
 {
     struct run *run = plan->driver_state;
-    struct step step = {.kind = STEP_INTERNAL, .argv = *argv};
+    struct step step = {.kind = STEP_BUILTIN, /* which has no tool's traits */ .argv = *argv};
     struct step_result result = {0};
     if (env != NULL)
         step.env = *env;

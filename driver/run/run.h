@@ -1,5 +1,5 @@
-/* Planning a call and running the steps. Nothing reaches the user, neither files nor diagnostics,
- * until the run is delivered. */
+/* Planning a call and running the steps. Outputs and diagnostics wait until the run is delivered.
+ */
 #ifndef CUDACC_DRIVER_RUN_RUN_H
 #define CUDACC_DRIVER_RUN_RUN_H
 

@@ -69,8 +69,8 @@ static void prepare(struct schedule *schedule, size_t target)
     }
 }
 
-/* Whether it is to be run, and has all its inputs but `kept`, which may be NULL. */
-static bool is_ready(const struct schedule *schedule, size_t index, const char *kept)
+/* Whether it is to be run, and has all its inputs but `guessed`, which may be NULL. */
+static bool is_ready(const struct schedule *schedule, size_t index, const char *guessed)
 {
     const struct run *run = schedule->run;
     const struct strvec *inputs = &run->plan.steps[index].inputs;
@@ -78,7 +78,7 @@ static bool is_ready(const struct schedule *schedule, size_t index, const char *
     if (!node->wanted || run->results[index].state != STEP_PENDING)
         return false;
     for (size_t i = 0; i < inputs->count; i++)
-        if (node->producers[i] < run->plan.count && !text_equal(inputs->items[i], kept) &&
+        if (node->producers[i] < run->plan.count && !text_equal(inputs->items[i], guessed) &&
             run->results[node->producers[i]].state != STEP_DONE)
             return false;
     return true;

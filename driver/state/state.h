@@ -25,12 +25,13 @@ enum step_state {
     STEP_FAILED,
 };
 
-enum step_origin {
+enum step_origin { /* the numbers are stored */
     ORIGIN_RAN,
     ORIGIN_CACHE,
     ORIGIN_REMOTE_CACHE,
     ORIGIN_SAME_IR, /* only its probe ran */
     ORIGIN_WORKER,  /* it ran on another machine */
+    STEP_ORIGIN_COUNT
 };
 
 struct step_result {

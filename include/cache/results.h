@@ -38,7 +38,8 @@ struct result {
 /* Looks in the local store and then the shared cache, and restores the files in order. */
 bool results_get(const struct observation_context *context, struct digest key,
                  const struct strvec *files, struct result *result);
-/* The observations must be settled. False when it could not be stored. */
+/* The observations must have been through observations_sort_unique. False when it could not be
+ * stored. */
 bool results_put(const struct store *store, struct digest key, const struct strvec *files,
                  const struct result *result);
 

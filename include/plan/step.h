@@ -19,9 +19,9 @@ enum step_kind {
     STEP_DEVICE_LINK,
     STEP_HOST_COMPILE,
     STEP_HOST_ASSEMBLE,
-    STEP_LINK,     /* or archive */
-    STEP_WHOLE,    /* a compiler's own driver, with its steps out of our sight */
-    STEP_INTERNAL, /* a builtin: cudacc does it itself, and `argv` is only its parameters */
+    STEP_LINK,    /* or archive */
+    STEP_WHOLE,   /* a compiler's own driver, with its steps out of our sight */
+    STEP_BUILTIN, /* cudacc does it itself, and `argv` is only its parameters */
     STEP_KIND_COUNT
 };
 
@@ -58,7 +58,7 @@ struct step {
 #define STEP_LEAST_FIXED_PID (1 << 30) /* real ones end at 1 << 22 */
 
 enum extra_purpose {
-    EXTRA_PROBE, /* writes unoptimised IR to the first output. Equal IR means an equal output */
+    EXTRA_PROBE,      /* writes unoptimised IR to the first output: see struct ir_reader */
     EXTRA_PREPROCESS, /* writes the preprocessed source to the first output */
     EXTRA_GUESS,      /* writes what it takes one input to be, under another name, and uses that */
 };
@@ -75,7 +75,7 @@ struct plan {
     /* Set by the driver before planning. */
     struct path_map paths; /* its ROOT_PLAN is private and empty */
     const char *call_id;   /* differs between calls whose objects may be linked together */
-    bool shortcuts;        /* steps may be rearranged in ways that a builtin later checks */
+    bool shortcuts;        /* probes, guesses and late binding are allowed */
     bool late_binding;     /* the host side may be compiled before the fatbin exists */
     /* Runs the compiler to ask for its plan, noting what it reads for the whole-call key. */
     struct process_exit (*ask)(const struct plan *plan, const struct strvec *argv,

@@ -25,6 +25,7 @@ struct ir_reader {
 struct tool {
     const char *name; /* a shell pattern */
     enum step_kind kind;
+    bool is_in_toolkit; /* so that nvcc's planner knows it by its name */
 
     /* Its options. */
     const char *arch_option;
@@ -40,7 +41,7 @@ struct tool {
     const char *const *folder_flags;    /* put the working folder in it, perhaps compressed */
     const char *const *processor_flags; /* tune it for this machine */
     bool records_stamps;                /* the size and time of each file that it looks at */
-    /* Asked after a step with `may_show_call_id`, whose outputs then serve no other call. */
+    /* Whether a step that `may_show_call_id` did, and so serves no other call. NULL: it did. */
     bool (*shows_call_id)(const struct step *step);
 
     /* Running it away from the sources: from a bundle, or on a worker. */

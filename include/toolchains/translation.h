@@ -10,11 +10,11 @@ const char *translation_check(const struct request *request, const struct backen
 /* Changes the route that the dialect chose for its own compiler into the one for this backend. */
 void translation_route(struct request *request, const struct backend *backend);
 
-/* Appends the commands, or answers a question such as --version. Without plan->ask it is a draft
+/* Appends the commands, or answers a question such as --version. Without plan->ask it is a preview
  * for people to read, whose outputs are written in place. */
 void translation_render(const struct request *request, const struct backend *backend,
                         struct plan *plan);
-/* False unless the draft is one command. */
+/* False unless the preview is one command. */
 bool translation_plain_command(const struct request *request, const struct backend *backend,
                                struct strvec *argv, struct strvec *env);
 /* The backend's intent, with its paths relocated by the plan's map. */

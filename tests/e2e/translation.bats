@@ -120,6 +120,8 @@ EOT
 #else\n#include "host.h"\n#endif\n' >k.cu
   run -0 "$CUDACC" -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 -MM k.cu
   [[ $output == 'k.o: k.cu '*host.h*sm90.h*'sm\ 80.h' ]]
+  run -0 "$CUDACC" -rdc=true -arch=sm_90 -MM k.cu
+  [[ $output == 'k.o: k.cu '*host.h*sm90.h ]]
 }
 
 @test "a hit starts nothing, and an edit that only the device sees is a miss" {

@@ -45,5 +45,5 @@ static void fuzz_bytes(const struct buffer *input)
     if (nvcc_plan(&request, &(struct backend){.path = "nvcc"}, &plan) != NULL)
         return;
     for (const struct step *step = plan.steps; step < plan.steps + plan.count; step++)
-        require(step->kind == STEP_INTERNAL ? tool_of(step)->run != NULL : step->argv.count > 0);
+        require(step->kind == STEP_BUILTIN ? tool_of(step)->run != NULL : step->argv.count > 0);
 }

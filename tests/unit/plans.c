@@ -78,7 +78,7 @@ static void describe_step(struct buffer *text, const struct plan *plan, size_t i
     const struct step *step = &plan->steps[index];
     buffer_format(text, "%s: %s%s%s\n", step_kind_name(step->kind), step_title(step),
                   step->source == NULL ? "" : ", of ", step->source == NULL ? "" : step->source);
-    if (step->kind != STEP_INTERNAL) {
+    if (step->kind != STEP_BUILTIN) {
         describe_words(text, "runs", &step->argv);
         buffer_format(text, "  command key: %s\n", hash_hex(step_command_key(plan, step)));
     }

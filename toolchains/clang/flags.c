@@ -140,7 +140,8 @@ void clang_add_plain_flags(const struct clang_build *build, bool is_c, struct st
     if (file_is_folder(path_join(toolkit->include, "cccl")))
         STRVEC_PUSH(argv, "-isystem", path_join(toolkit->include, "cccl"));
     if (toolkit->math != NULL)
-        STRVEC_PUSH(argv, text_format("-I%s/include", toolkit->math), "-D__NVCC__");
+        strvec_push(argv, text_format("-I%s/include", toolkit->math));
+    strvec_push(argv, "-D__NVCC__");
     toolkit_add_version_macros(&build->info, argv);
 }
 

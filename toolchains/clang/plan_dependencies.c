@@ -46,7 +46,7 @@ void clang_merge_dependencies(struct plan *plan)
         const char *destination = dependency_file(&plan->steps[first]);
         if (destination == NULL || path_is_within(destination, plan_folder(plan)))
             continue;
-        struct step *merge = plan_insert(plan, plan->count, STEP_INTERNAL);
+        struct step *merge = plan_insert(plan, plan->count, STEP_BUILTIN);
         merge->tool = "merge the dependency files";
         merge->source = plan->steps[first].source;
         for (size_t i = first; i < count; i++)

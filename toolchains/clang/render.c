@@ -38,7 +38,7 @@ static bool has_goal(const struct clang_build *build, const char *goal)
     return intent_is(&build->intent, "goal", goal);
 }
 
-/* A draft leaves the edits out, so that a shell can run it. */
+/* A preview leaves the edits out, so that a shell can run it. */
 static bool edits_relocatable_code(const struct clang_build *build)
 {
     return intent_is(&build->intent, "rdc", "true") && build->plan->ask != NULL;
@@ -108,7 +108,7 @@ static const char *ptx_path(const struct unit *unit, const char *arch)
 static const char *add_edit(struct clang_build *build, const char *tool, struct strvec parameters,
                             const char *path, const char *destination)
 {
-    struct step *step = plan_insert(build->plan, build->plan->count, STEP_INTERNAL);
+    struct step *step = plan_insert(build->plan, build->plan->count, STEP_BUILTIN);
     step->tool = tool;
     step->argv = parameters;
     step->source = step[-1].source;

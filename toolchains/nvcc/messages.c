@@ -51,6 +51,6 @@ void nvcc_print_steps(const struct backend *backend, const struct plan *plan, st
         buffer_format(text, "#$ # device code: -arch compute_%s\n", targets.items[0].arch);
     }
     for (size_t i = 0; i < plan->count; i++)
-        if (plan->steps[i].kind != STEP_INTERNAL)
+        if (plan->steps[i].kind != STEP_BUILTIN)
             print_step(&plan->steps[i], libraries, text);
 }

@@ -24,7 +24,7 @@ static const char *plan_request(const struct request *request, const struct back
     if (backend->intent == NULL)
         return nvcc_plan(request, backend, plan);
     translation_render(request, backend, plan);
-    if (plan->count == 0 || plan->steps[0].kind == STEP_INTERNAL)
+    if (plan->count == 0 || plan->steps[0].kind == STEP_BUILTIN)
         return NULL;
 
     struct request own = own_request(request, &plan->steps[0]);

@@ -121,7 +121,7 @@ static void finish_steps(const struct request *request, struct plan *plan)
         struct step *step = &plan->steps[i];
         /* Their order is in the key, and nvcc's follows -MD and --threads. */
         strvec_sort(&step->inputs);
-        if (step->kind == STEP_INTERNAL)
+        if (step->kind == STEP_BUILTIN)
             nvcc_plan_dependencies(request, plan, i);
         else if (step->kind != STEP_LINK)
             relocate(&relocated, &plan->paths, step);

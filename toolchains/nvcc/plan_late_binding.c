@@ -62,7 +62,7 @@ static void split_host_compile(struct plan *plan, size_t index, const char *host
     step_add_output(compile, assembly, NULL);
     compile->ignores_line_numbers = true;
 
-    struct step *bind = plan_insert(plan, index + 1, STEP_INTERNAL);
+    struct step *bind = plan_insert(plan, index + 1, STEP_BUILTIN);
     bind->tool = "fatbin binding";
     bind->source = whole.source;
     bind->inputs = STRVEC(assembly, empty_fatbin, real_fatbin);

@@ -154,7 +154,7 @@ static const char *read_line(struct reader *reader, const char *line)
     const char *rest = text_after(text, FILTER_LINE);
     if (rest == NULL)
         return read_command(reader, text);
-    struct step *step = add_step(reader, STEP_INTERNAL);
+    struct step *step = add_step(reader, STEP_BUILTIN);
     step->tool = "dependencies";
     if (text_starts(rest, " > "))
         step_add_output(step, rest + strlen(" > "), NULL);

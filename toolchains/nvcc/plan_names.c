@@ -163,7 +163,7 @@ static bool stage(struct plan *plan, size_t index, size_t output_index)
         if (redirect(&later->inputs, destination, path) &&
             !redirect(&later->argv, destination, path))
             return false;
-    return step->kind == STEP_INTERNAL || redirect(&step->argv, destination, path);
+    return step->kind == STEP_BUILTIN || redirect(&step->argv, destination, path);
 }
 
 static bool writes_its_own_name(const struct step *step)

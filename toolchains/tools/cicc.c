@@ -84,6 +84,7 @@ static bool read_device_c_and_ir(const struct step *probe, struct buffer *text)
 const struct tool cicc_tool = {
     .name = "cicc",
     .kind = STEP_DEVICE_COMPILE,
+    .is_in_toolkit = true,
     .arch_option = "-arch",
     .outputs = (const struct output_option[]){MODULE_ID_OUTPUT,
                                               {"--gen_c_file_name", .discarded = true},
@@ -106,6 +107,7 @@ const struct tool cicc_tool = {
 const struct tool cudafe_tool = {
     .name = "cudafe++",
     .kind = STEP_FRONT_END,
+    .is_in_toolkit = true,
     .outputs =
         (const struct output_option[]){MODULE_ID_OUTPUT, {.option = "--gen_c_file_name"}, {0}},
     .shows_call_id = holds_seed,

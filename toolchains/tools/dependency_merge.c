@@ -65,4 +65,4 @@ static bool run_merge(const struct step *step, struct buffer *out)
 }
 
 const struct tool dependency_merge_tool = {
-    .name = "merge the dependency files", .kind = STEP_INTERNAL, .run = run_merge};
+    .name = "merge the dependency files", .kind = STEP_BUILTIN, .run = run_merge};

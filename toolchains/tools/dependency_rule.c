@@ -57,4 +57,4 @@ static bool write_rule(const struct step *step, struct buffer *out)
 }
 
 const struct tool dependency_rule_tool = {
-    .name = "dependencies", .kind = STEP_INTERNAL, .run = write_rule};
+    .name = "dependencies", .kind = STEP_BUILTIN, .run = write_rule};

@@ -100,4 +100,4 @@ static bool bind_fatbin(const struct step *step, struct buffer *out)
 }
 
 const struct tool fatbin_binding_tool = {
-    .name = "fatbin binding", .kind = STEP_INTERNAL, .run = bind_fatbin};
+    .name = "fatbin binding", .kind = STEP_BUILTIN, .run = bind_fatbin};

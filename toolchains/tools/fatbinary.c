@@ -3,6 +3,7 @@
 const struct tool fatbinary_tool = {
     .name = "fatbinary",
     .kind = STEP_FATBIN,
+    .is_in_toolkit = true,
     .outputs = (const struct output_option[]){{.option = "--create="},
                                               {.option = "--embedded-fatbin="},
                                               {0}},

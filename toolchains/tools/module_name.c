@@ -66,4 +66,4 @@ static bool rename_module(const struct step *step, struct buffer *out)
 }
 
 const struct tool module_name_tool = {
-    .name = "name the module", .kind = STEP_INTERNAL, .run = rename_module};
+    .name = "name the module", .kind = STEP_BUILTIN, .run = rename_module};

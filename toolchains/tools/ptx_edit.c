@@ -68,6 +68,6 @@ static bool fix_ptx(const struct step *step, struct buffer *out)
 }
 
 const struct tool ptx_names_tool = {
-    .name = "mend names in the PTX", .kind = STEP_INTERNAL, .run = fix_ptx};
+    .name = "mend names in the PTX", .kind = STEP_BUILTIN, .run = fix_ptx};
 const struct tool ptx_target_tool = {
-    .name = "mark the PTX as for *", .kind = STEP_INTERNAL, .run = fix_ptx};
+    .name = "mark the PTX as for *", .kind = STEP_BUILTIN, .run = fix_ptx};

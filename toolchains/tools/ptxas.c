@@ -42,8 +42,8 @@ static bool names_sources(const struct step *step, const char *input)
 const struct tool ptxas_tool = {
     .name = "ptxas",
     .kind = STEP_DEVICE_ASSEMBLE,
+    .is_in_toolkit = true,
     .arch_option = "-arch=",
-    .outputs = (const struct output_option[]){{0}},
     .tuning_variables = DEVICE_TUNING_VARIABLES,
     .records_stamps = true,
     .shows_call_id = names_destination,

@@ -7,6 +7,7 @@
 static const struct tool nvlink_tool = {
     .name = "nvlink",
     .kind = STEP_DEVICE_LINK,
+    .is_in_toolkit = true,
     .arch_option = "--arch=",
     .outputs = (const struct output_option[]){{.option = "--register-link-binaries="}, {0}},
     .observed_variable = "LIBRARY_PATH",
@@ -43,7 +44,7 @@ static bool print_answer(const struct step *step, struct buffer *out)
 }
 
 static const struct tool answer_tool = {
-    .name = "answer the question", .kind = STEP_INTERNAL, .run = print_answer};
+    .name = "answer the question", .kind = STEP_BUILTIN, .run = print_answer};
 
 /* Stored keys hold the variables in this order, so add tools at the end. */
 static const struct tool *const tools[] = {
@@ -95,7 +96,7 @@ const struct tool *tool_of(const struct step *step)
 const struct tool *tool_in_toolkit(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(tools); i++)
-        if (tools[i]->outputs != NULL && text_equal(tools[i]->name, name))
+        if (tools[i]->is_in_toolkit && text_equal(tools[i]->name, name))
             return tools[i];
     return NULL;
 }

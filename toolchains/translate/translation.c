@@ -42,7 +42,7 @@ static void print_steps(const struct request *request, const struct backend *bac
         return;
     }
     for (size_t i = 0; i < plan->count; i++)
-        if (plan->steps[i].kind != STEP_INTERNAL)
+        if (plan->steps[i].kind != STEP_BUILTIN)
             buffer_format(text, " %s\n", strvec_shell_quote(&plan->steps[i].argv));
 }
 
@@ -140,7 +140,7 @@ static const char *list_archs(const struct backend *backend, const char *prefix)
 
 static void answer(const struct request *request, const struct backend *backend, struct plan *plan)
 {
-    struct step *step = plan_insert(plan, plan->count, STEP_INTERNAL);
+    struct step *step = plan_insert(plan, plan->count, STEP_BUILTIN);
     step->tool = "answer the question";
     step->uncached = true;
     if (intent_is(backend->intent, "goal", "version"))
@@ -185,7 +185,7 @@ bool translation_plain_command(const struct request *request, const struct backe
 {
     struct plan preview = plan_preview();
     translation_render(request, backend, &preview);
-    if (preview.count != 1 || preview.steps[0].kind == STEP_INTERNAL ||
+    if (preview.count != 1 || preview.steps[0].kind == STEP_BUILTIN ||
         (preview.preamble.size > 0 && request->route == ROUTE_EXEC))
         return false;
     strvec_extend(argv, &preview.steps[0].argv);
