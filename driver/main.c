@@ -44,9 +44,6 @@ static void configure(struct call *call, struct remote *remote)
 {
     const struct config *config = &call->config;
     config_load(&call->config);
-    /* A launcher is told which compiler to use, as surely as by the backend setting. */
-    if (call->query.is_launcher && !config_is_set(config, "fallback"))
-        call->config.fallback = FALLBACK_FLAGS;
     *remote = config_remote(config);
     if (!config->disable) {
         call->store = config_store(config);

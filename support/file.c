@@ -44,6 +44,17 @@ ssize_t file_read_up_to(int fd, void *bytes, size_t size)
     return (ssize_t)done;
 }
 
+bool file_is_script(const char *path)
+{
+    char start[2] = "";
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd >= 0) {
+        (void)file_read_up_to(fd, start, sizeof start);
+        close(fd);
+    }
+    return start[0] == '#' && start[1] == '!';
+}
+
 const char *file_find_program(const char *name, const char *list)
 {
     if (strchr(name, '/') != NULL)

@@ -49,6 +49,10 @@ const char *scratch_folder_create(void)
     const char *parent = path_real(chosen == NULL || *chosen == '\0' ? "/tmp" : chosen);
     if (parent == NULL)
         return NULL;
+    /* Tools split their arguments at these, or a shell expands them. The user's own spelling,
+     * through a link, may have had none. */
+    if (strpbrk(parent, ",\"\\$`\n") != NULL && (parent = path_real("/tmp")) == NULL)
+        return NULL;
     sweep(parent);
     /* Another process may sweep a new folder before it is locked. */
     for (int attempt = 0; attempt < CREATE_ATTEMPTS; attempt++) {

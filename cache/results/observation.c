@@ -64,6 +64,23 @@ static const char *first_link_or_missing(const char *folder_and_names)
     return NULL;
 }
 
+static struct digest link_answer(const char *name)
+{
+    char target[PATH_MAX];
+    const ssize_t length = readlink(name, target, sizeof target);
+    return length < 0 ? nothing : hash_bytes(target, (size_t)length);
+}
+
+static struct digest variables_answer(const char *prefix)
+{
+    struct strvec settings = {0};
+    for (char **setting = environ; *setting != NULL; setting++)
+        if (text_starts(*setting, prefix))
+            strvec_push(&settings, *setting);
+    strvec_sort(&settings);
+    return hash_text(strvec_shell_quote(&settings));
+}
+
 /* `known` is the status of the file named, or NULL. */
 static bool ask(const struct observation_context *context, const struct observation *question,
                 const struct stat *known, struct digest *answer)
@@ -77,6 +94,15 @@ static bool ask(const struct observation_context *context, const struct observat
     case OBSERVED_TYPE:
         *answer = stat(name, &status) != 0 ? nothing
                                            : hash_text(S_ISDIR(status.st_mode) ? "folder" : "file");
+        return true;
+    case OBSERVED_ACCESS:
+        *answer = hash_text(text_format("%d %d", access(name, R_OK), access(name, X_OK)));
+        return known != NULL && !S_ISDIR(known->st_mode);
+    case OBSERVED_LINK:
+        *answer = link_answer(name);
+        return true;
+    case OBSERVED_VARIABLES:
+        *answer = variables_answer(name);
         return true;
     case OBSERVED_STAMP:
         *answer = stat(name, &status) != 0
@@ -146,7 +172,8 @@ static struct stat_target stat_target_of(const struct observation *observation)
 
 static bool has_stat_target(const struct observation *observation)
 {
-    return observation->kind <= OBSERVED_LISTING || observation->kind == OBSERVED_PLAIN_NAMES;
+    return observation->kind <= OBSERVED_LISTING || observation->kind == OBSERVED_PLAIN_NAMES ||
+           observation->kind == OBSERVED_ACCESS;
 }
 
 /* Sorted observations share stat targets with their neighbours, so one stat serves many. They share
@@ -350,7 +377,13 @@ const char *observation_describe_change(const struct observation *observation)
         return text_format("the variable %s changed", name);
     case OBSERVED_STAMP:
         return text_format("the modification time of %s changed, which line tables record", name);
+    case OBSERVED_VARIABLES:
+        return text_format("a variable %s* changed", name);
+    case OBSERVED_ACCESS:
+        return text_format(file_exists(name) ? "the permissions of %s changed" : "%s is gone",
+                           name);
     case OBSERVED_REAL_PATH:
+    case OBSERVED_LINK:
         return text_format("%s leads to another file", name);
     case OBSERVED_PLAIN_NAMES: {
         const char *path = first_link_or_missing(name);
@@ -358,7 +391,9 @@ const char *observation_describe_change(const struct observation *observation)
         return text_format(file_exists(path) ? "%s leads to another file" : "%s is gone", path);
     }
     case OBSERVED_DUPLICATES:
-        return text_format("#pragma once may see %s differently",
+        return text_format(file_is_folder(text_slice(name, strcspn(name, "\n")))
+                               ? "%s are no longer one folder"
+                               : "#pragma once may see %s differently",
                            text_replace(name, "\n", " and "));
     case OBSERVED_FACT:
         return text_format("the %s changed", name);

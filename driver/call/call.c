@@ -3,9 +3,11 @@
 #include "cache/remote.h"
 #include "driver/call/call_cache.h"
 #include "driver/call/deliver.h"
+#include "driver/call/limits.h"
 #include "driver/journal/record.h"
 #include "driver/observe/facts.h"
 #include "driver/observe/launch.h"
+#include "driver/recovery/confirm.h"
 #include "driver/recovery/rescue.h"
 #include "driver/run/run.h"
 #include "plan/reasons.h"
@@ -53,21 +55,6 @@ static void bypass(const struct call *call, const char *reason)
     call_exec_compiler(call);
 }
 
-/* Whether a link is followed or replaced differs from tool to tool, and a pipe reads only once. */
-static void check_special_files(struct request *request)
-{
-    struct stat status;
-    for (size_t i = 0; i < request->args.count; i++)
-        if (text_ends(request->args.items[i], "/dev/stdin"))
-            request_limit_route(request, ROUTE_EXEC, REASON_SPECIAL_FILE);
-    for (size_t i = 0; i < request->outputs.count; i++)
-        if (lstat(request->outputs.items[i], &status) == 0 && S_ISLNK(status.st_mode))
-            request_limit_route(request, ROUTE_EXEC, REASON_SPECIAL_FILE);
-    for (size_t i = 0; i < request->sources.count; i++)
-        if (stat(request->sources.items[i], &status) == 0 && !S_ISREG(status.st_mode))
-            request_limit_route(request, ROUTE_EXEC, REASON_SPECIAL_FILE);
-}
-
 static bool serve_from_cache(struct progress *progress)
 {
     const struct call *call = progress->call;
@@ -100,6 +87,8 @@ static void fetch_copies_to_verify(struct progress *progress)
 static void verify_copies(struct progress *progress, const struct run *run)
 {
     struct strvec fresh = {0};
+    for (size_t i = 0; i < run->plan.count; i++)
+        progress->summary.verify_mismatch |= run->results[i].verify_mismatch;
     const bool has_outputs = run->failed == run->plan.count && call_cache_outputs(run, &fresh);
     for (size_t i = 0; i < progress->cached_copies.count && run->plain_reason == NULL; i++) {
         struct digest cached;
@@ -122,6 +111,7 @@ static void observe_rescue_settings(struct progress *progress, const struct run 
     struct observations *list = &progress->result.observations;
     facts_observe(call, FACT_MAY_CHANGE_FLAGS, list);
     facts_observe(call, FACT_STEP_TIMEOUT, list);
+    facts_observe(call, FACT_STACK_LIMIT, list);
     if (!text_equal(rescued->backend.path, call->backend.path))
         facts_observe(call, FACT_MAY_CHANGE_COMPILER, list);
 }
@@ -168,6 +158,7 @@ static int conclude(struct progress *progress, struct run *run)
 {
     const struct call *call = progress->call;
     struct result *result = &progress->result;
+    run = failure_confirm(run, false);
     int status = run_transcript(run, &result->out, &result->err);
     if (status != 0 && process_interruption() == 0)
         run = rescue(progress, run, &status);
@@ -185,7 +176,7 @@ static int conclude(struct progress *progress, struct run *run)
                     strerror(error));
         return EXIT_FAILURE;
     }
-    if (run->plain_reason == NULL)
+    if (!run->is_whole)
         deliver_dependency_files(call);
     deliver_text(&result->out, &result->err, &result->notice);
 
@@ -214,17 +205,22 @@ static int compile(struct progress *progress)
         fetch_copies_to_verify(progress);
     launch_await_tick(call);
     struct run *run = run_start(call, &call->backend, true);
-    if (run == NULL && process_interruption() == 0)
-        text_notify("%s cannot carry out this command", call->backend.path);
-    const int status = run == NULL ? EXIT_FAILURE : conclude(progress, run);
+    /* Replacing this process needs no pipe or second process, and passes on our input. */
+    const bool has_run =
+        run != NULL && !(run->is_whole && run->results->exit.how == PROCESS_NOT_STARTED);
+    const int status = has_run ? conclude(progress, run) : EXIT_FAILURE;
     file_remove_tree(call->scratch);
+    if (!has_run && process_interruption() == 0) {
+        bypass(call, run == NULL ? REASON_SPECIAL_FILE : REASON_OWN_TROUBLE);
+        text_notify("%s cannot carry out this command", call->backend.path);
+    }
     return status;
 }
 
 int call_perform(struct call *call)
 {
     struct progress progress = {.call = call};
-    check_special_files(&call->request);
+    limits_apply(&call->request);
     if (call->request.route == ROUTE_EXEC)
         bypass(call, call->request.route_reason);
     progress.has_key = call->store.dir != NULL && call->request.route == ROUTE_WHOLE_CALL &&

@@ -1,11 +1,26 @@
 #include "driver/call/call_cache.h"
 
 #include "cache/digests.h"
+#include "driver/faults/fault.h"
 #include "driver/observe/facts.h"
 #include "plan/reasons.h"
+#include "support/file.h"
 #include "support/path.h"
 
 #include <string.h>
+
+/* Whether it is a script with any line but comments and an `exec`. */
+static bool is_busy_script(const char *path)
+{
+    struct buffer text = {0};
+    if (!file_is_script(path) || !file_read(path, FILE_READ_LIMIT, &text))
+        return false;
+    const struct strvec lines = strvec_split(text.data, "\n");
+    for (size_t i = 0; i < lines.count; i++)
+        if (lines.items[i][0] != '#' && !text_starts(lines.items[i], "exec /"))
+            return true;
+    return false;
+}
 
 bool call_key_compute(const struct call *call, struct call_key *key)
 {
@@ -26,6 +41,9 @@ bool call_key_compute(const struct call *call, struct call_key *key)
         const char *real = path_real(request->sources.items[i]);
         wire_put_text(&fields, real == NULL ? NULL : path_map_relocate(paths, real));
     }
+    /* Release 0.1.0 stored results that lacked what such a wrapper does. */
+    if (is_busy_script(call->backend.path))
+        wire_put_text(&fields, "wrapper");
     *key = (struct call_key){.command_key = hash_buffer(&fields)};
 
     for (size_t i = 0; i < request->sources.count; i++) {
@@ -57,8 +75,11 @@ bool call_cache_get(const struct call *call, const struct call_key *key, const s
                     struct result *result)
 {
     const struct observation_context context = facts_context(call);
+    /* Release 0.1.0 stored rescues that the machine had caused. */
     if (results_get(&context, key->digest, files, result))
-        return true;
+        return !text_contains_any(buffer_text(&result->notice),
+                                  TEXTS(fault_verb(&(struct fault){.kind = FAULT_MEMORY}),
+                                        fault_verb(&(struct fault){.kind = FAULT_HANG})));
     if (result->change == NULL)
         result->change = changed_source(call, key);
     return false;
@@ -96,6 +117,10 @@ bool call_cache_outputs(const struct run *run, struct strvec *paths)
     const struct strvec *wanted = &run->call->request.outputs;
     struct strvec destinations = {0};
     struct strvec staged = {0};
+    if (run->is_whole) {
+        *paths = *wanted;
+        return true;
+    }
     for (size_t i = 0; i < run->plan.count; i++) {
         const struct step *step = &run->plan.steps[i];
         for (size_t j = 0; j < step->output_count; j++) {

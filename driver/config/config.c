@@ -151,9 +151,6 @@ static void derive_defaults(struct config *config)
         config->dir = user_folder("XDG_CACHE_HOME", ".cache");
     if (config->bundle_dir == NULL && config->dir != NULL)
         config->bundle_dir = path_join(config->dir, "bundles");
-    if (!config_is_set(config, "fallback"))
-        config->fallback =
-            text_equal(config->backend, "auto") ? FALLBACK_COMPILERS : FALLBACK_FLAGS;
 }
 
 void config_load(struct config *config)

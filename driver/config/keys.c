@@ -27,7 +27,8 @@ const struct config_key config_keys[] = {
      "try that when a device compile took this many times its preprocessing"},
     {KEY(late_binding), KIND_SWITCH, "true", NULL, "compile the host side beside the device side"},
     {KEY(huge_pages), KIND_SWITCH, "true", NULL, "let compilers use transparent huge pages"},
-    {KEY(fallback), KIND_FALLBACK, NULL, "off flags compilers", "what to try if a compiler breaks"},
+    {KEY(fallback), KIND_FALLBACK, "flags", "off flags compilers",
+     "what to try if a compiler breaks"},
     {KEY(fallback_rules), KIND_PATH, NULL, NULL, "a further file of fallback rules"},
     {KEY(step_timeout), KIND_SECONDS, "0", NULL, "seconds after which a step counts as hung"},
     {KEY(bundle_dir), KIND_PATH, NULL, NULL, "where crash bundles go"},
@@ -104,8 +105,7 @@ const char *config_key_assign(const struct config_key *key, struct config *confi
     void *field = (char *)config + key->offset;
     text = text[0] == '\0' ? key->preset : text;
     if (text == NULL) {
-        if (key->kind != KIND_FALLBACK)
-            *(const char **)field = NULL;
+        *(const char **)field = NULL;
         return NULL;
     }
     switch (key->kind) {

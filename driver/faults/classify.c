@@ -152,6 +152,7 @@ static void read_ending(const struct fallback_rules *rules, struct process_exit 
         fault->summary = "no end within the time limit";
     } else if (was_stopped(exit)) {
         fault->kind = FAULT_USER;
+        fault->was_stopped = true;
     } else if (read_messages(rules, fault)) {
         if (ending != NULL && fault->kind == FAULT_USER) {
             fault->kind = FAULT_SOURCE;
@@ -201,6 +202,24 @@ struct fault fault_classify(const struct fallback_rules *rules, const char *comp
     if (strlen(fault.summary) > SUMMARY_LIMIT)
         fault.summary = text_format("%.*s...", SUMMARY_LIMIT, fault.summary);
     return fault;
+}
+
+bool fault_is_repeated(const struct fault *step, const struct fault *whole)
+{
+    if (text_equal(step->signature, whole->signature) && step->lines.count == 0)
+        return true;
+    /* A driver that reports a crash may print more than the step, and say it in other words. */
+    if (step->kind == whole->kind && step->kind != FAULT_USER)
+        return true;
+    const char *wanted =
+        step->lines.count == 0
+            ? NULL
+            : stable_words(strvec_contains(&step->lines, step->summary) ? step->summary
+                                                                        : step->lines.items[0]);
+    for (size_t i = 0; i < whole->lines.count; i++)
+        if (text_equal(stable_words(whole->lines.items[i]), wanted))
+            return true;
+    return false;
 }
 
 bool fault_is_retried(const struct fault *fault)

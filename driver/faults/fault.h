@@ -10,11 +10,14 @@ struct fault {
     enum step_kind step;   /* for a STEP_WHOLE, the step within it, if its messages tell */
     const char *summary;   /* one line for people */
     const char *signature; /* the summary without addresses, line numbers and file names */
+    bool was_stopped;      /* by someone, as with Ctrl-C */
     struct strvec lines;   /* the output, without colours and quoted source */
 };
 
 struct fault fault_classify(const struct fallback_rules *rules, const char *compiler,
                             enum step_kind step, struct process_exit exit, const char *output);
+/* Whether a driver that ran all the steps failed as this one step did. */
+bool fault_is_repeated(const struct fault *step, const struct fault *whole);
 bool fault_is_retried(const struct fault *fault);
 /* "crashed", "failed", "timed out", ... */
 const char *fault_verb(const struct fault *fault);

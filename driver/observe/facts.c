@@ -3,9 +3,11 @@
 #include "support/file.h"
 #include "support/path.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* Compilers prefer $PWD, links and all, when it names the working folder. */
@@ -53,6 +55,9 @@ const char *facts_value(const struct call *call, const char *name)
         return call->config.fallback != FALLBACK_OFF ? "yes" : "no";
     if (text_equal(name, FACT_MAY_CHANGE_COMPILER))
         return call->config.fallback == FALLBACK_COMPILERS ? "yes" : "no";
+    struct rlimit stack;
+    if (text_equal(name, FACT_STACK_LIMIT) && getrlimit(RLIMIT_STACK, &stack) == 0)
+        return text_format("%ju", (uintmax_t)stack.rlim_cur);
     if (text_equal(name, FACT_STEP_TIMEOUT))
         return text_format("%a", call->config.step_timeout);
     return NULL;
@@ -98,6 +103,12 @@ static const char *unkeyed_folder(const struct call *call, const struct step *st
 
 static bool mentions(const struct step *step, const struct step_result *result, const char *folder)
 {
+    /* Tools escape other bytes in many ways, so the search is for the part before the first. */
+    size_t plain = 0;
+    while (isalnum((unsigned char)folder[plain]) ||
+           (folder[plain] != '\0' && strchr("/._-+", folder[plain]) != NULL))
+        plain++;
+    folder = text_slice(folder, plain);
     for (size_t i = 0; i < step->output_count; i++)
         if (!step->outputs[i].discarded && file_contains(step->outputs[i].path, folder))
             return true;

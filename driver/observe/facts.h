@@ -11,6 +11,7 @@
 #define FACT_TERMINAL "use of a terminal"
 #define FACT_MAY_CHANGE_FLAGS "permission to retry with other flags"
 #define FACT_MAY_CHANGE_COMPILER "permission to retry with another compiler"
+#define FACT_STACK_LIMIT "stack limit"
 #define FACT_STEP_TIMEOUT "step timeout"
 
 struct observation_context facts_context(const struct call *call);

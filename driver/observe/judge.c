@@ -3,12 +3,15 @@
 #include "cache/digests.h"
 #include "cache/observation.h"
 #include "driver/observe/facts.h"
+#include "driver/observe/variables.h"
 #include "plan/reasons.h"
 #include "support/file.h"
 #include "support/path.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#define INODE_DIGITS 32
 
 struct watch {
     const struct call *call;
@@ -21,11 +24,9 @@ struct watch {
     struct strset seen;
     struct strvec absent;
     struct strvec resolved;
-    struct strset programs;    /* by base name */
-    struct observations reads; /* of data, as opposed to programs */
-    uint64_t source_inode;
-    bool records_stamps;
-    bool saw_source;
+    struct strvec folders;
+    struct observations reads;     /* of data, as opposed to programs */
+    const struct program *program; /* whose event is being judged */
 };
 
 static void refuse(const struct watch *watch, const char *reason)
@@ -54,10 +55,15 @@ static void take_unchanged(struct watch *watch, enum observation_kind kind,
                            const struct event *event)
 {
     struct stat status;
-    take(watch, kind, event->path);
-    if (stat(event->path, &status) != 0 || (event->inode != 0 && status.st_ino != event->inode) ||
+    take(watch, kind, event->text);
+    if (stat(event->text, &status) != 0 || (event->number != 0 && status.st_ino != event->number) ||
         ctime_is_after(&status, watch->call->started))
         refuse(watch, REASON_INPUT_CHANGED);
+}
+
+static void take_presence(struct watch *watch, const char *path)
+{
+    take(watch, file_exists(path) && !file_is_folder(path) ? OBSERVED_ACCESS : OBSERVED_TYPE, path);
 }
 
 /* The C library searches PATH out of our sight. A step's PATH is its own folders and then ours. */
@@ -81,7 +87,7 @@ static void take_search(struct watch *watch, const char *program)
     for (size_t i = 0; i < own_count && i < found; i++) {
         const char *passed_over = path_join(folders.items[i], path_base(program));
         if (file_exists(passed_over))
-            take(watch, OBSERVED_TYPE, passed_over);
+            take_presence(watch, passed_over);
         else
             strvec_push(&watch->absent, passed_over);
     }
@@ -107,7 +113,8 @@ static bool is_pseudo_file(const char *path)
 
 static void check_write(struct watch *watch, const char *path)
 {
-    if (is_declared(watch->step, path) || is_pseudo_file(path) || !file_exists(path))
+    if (is_declared(watch->step, path) || is_pseudo_file(path) ||
+        !(file_exists(path) || file_is_plain(path)))
         return;
     /* Beside a private output, it would never reach the user. */
     if (path_is_within(path, plan_folder(watch->plan)))
@@ -118,7 +125,7 @@ static void check_write(struct watch *watch, const char *path)
 
 static bool is_irrelevant(struct watch *watch, const struct event *event)
 {
-    const char *path = event->path;
+    const char *path = event->text;
     if (event->kind == EVENT_READ &&
         (text_starts(path, "/dev/fd/") || text_starts(path, "/proc/self/fd/")))
         refuse(watch, REASON_SPECIAL_FILE);
@@ -138,6 +145,32 @@ static bool is_irrelevant(struct watch *watch, const struct event *event)
                                          strvec_contains(&watch->call->request.outputs, path));
 }
 
+static bool records_stamps(const struct watch *watch)
+{
+    const struct tool *tool = tool_in_toolkit(path_base(watch->program->path));
+    return tool_of(watch->step)->records_stamps || (tool != NULL && tool->records_stamps);
+}
+
+static bool passes_through_link(const char *path)
+{
+    while (!text_equal(path, ".") && file_is_plain(path))
+        path = path_folder(path);
+    return !text_equal(path, ".");
+}
+
+static void take_real_path(struct watch *watch, const char *path)
+{
+    const struct request *request = &watch->call->request;
+    /* A relocated path stays apart, since call_cache_gather drops it by its name. A relative one
+     * leads elsewhere in each checkout, so it counts only with links, and a source's is in the key.
+     */
+    if (strvec_contains(&request->relocated_paths, path) ||
+        (path[0] != '/' && passes_through_link(path) && !strvec_contains(&request->sources, path)))
+        take(watch, OBSERVED_REAL_PATH, path);
+    else if (path[0] == '/')
+        strvec_push(&watch->resolved, path);
+}
+
 static void take_event(struct watch *watch, const struct event *event)
 {
     struct observations *taken = &watch->result->observations;
@@ -149,8 +182,9 @@ static void take_event(struct watch *watch, const struct event *event)
             observations_add(&watch->reads, &taken->items[before]);
         break;
     case EVENT_EXECUTED:
-        take_search(watch, event->path);
+        take_search(watch, event->text);
         take_unchanged(watch, OBSERVED_CONTENTS, event);
+        take(watch, OBSERVED_ACCESS, event->text);
         break;
     case EVENT_LOADED:
         take_unchanged(watch, OBSERVED_CONTENTS, event);
@@ -159,50 +193,95 @@ static void take_event(struct watch *watch, const struct event *event)
         take_unchanged(watch, OBSERVED_LISTING, event);
         break;
     case EVENT_PRESENT:
-        if (watch->records_stamps && !file_is_folder(event->path))
+        if (file_is_folder(event->text))
+            strvec_push(&watch->folders, event->text);
+        else if (records_stamps(watch))
             take_unchanged(watch, OBSERVED_STAMP, event);
+        take_presence(watch, event->text);
+        break;
+    case EVENT_READ_LINK:
+        if (event->text[0] == '/' && file_is_plain(event->text))
+            strvec_push(&watch->resolved, event->text);
         else
-            take(watch, OBSERVED_TYPE, event->path);
+            take(watch, OBSERVED_LINK, event->text);
         break;
     case EVENT_RESOLVED:
-        /* A relocated path stays apart, since call_cache_gather drops it by its name. */
-        if (strvec_contains(&watch->call->request.relocated_paths, event->path))
-            take(watch, OBSERVED_REAL_PATH, event->path);
-        else
-            strvec_push(&watch->resolved, event->path);
+        take_real_path(watch, event->text);
         break;
     case EVENT_ABSENT:
-        strvec_push(&watch->absent, event->path);
+        strvec_push(&watch->absent, event->text);
         break;
     default:
-        refuse(watch, REASON_UNOBSERVED);
+        break;
     }
 }
 
-/* What the other events are judged by, wherever in the log they come. */
-static void note_programs_and_writes(struct watch *watch, const struct event *event)
+/* What the other events are judged by, wherever in the log they come, and what rules out the plan.
+ */
+static void note_effects(struct watch *watch, const struct event *event)
 {
-    if (event->kind == EVENT_EXECUTED)
-        strset_add(&watch->programs, path_base(event->path));
+    const char *path = event->text;
+    const char *scratch = watch->call->scratch;
+    struct step_result *result = watch->result;
     if (event->kind == EVENT_EXECUTED || event->kind == EVENT_LOADED)
-        strset_add(&watch->result->programs, event->path);
-    if (event->kind == EVENT_WROTE && strset_add(&watch->written, event->path))
-        check_write(watch, event->path);
+        strset_add(&result->programs, path);
+    if (event->kind == EVENT_WROTE && strset_add(&watch->written, path))
+        check_write(watch, path);
+    if (event->kind == EVENT_REMOVED && !strset_contains(&watch->written, path) &&
+        !is_declared(watch->step, path) && !path_is_within(path, scratch))
+        refuse(watch, REASON_SIDE_OUTPUT);
+    /* The tool's input is /dev/null, which is right only if ours is too. */
+    if (event->kind == EVENT_STDIN && !text_equal(path_real(path), "/dev/null"))
+        result->plan_error = REASON_SPECIAL_FILE;
+    /* The compiler's driver would have written a file that no step does. */
+    if (event->kind == EVENT_ABSENT && !process_succeeded(result->exit) &&
+        path_is_within(path, scratch) && strvec_contains(&watch->step->argv, path) &&
+        !is_declared(watch->step, path))
+        result->plan_error = REASON_UNKNOWN_PLAN;
+}
+
+/* A toolkit's own tools read the clock for their logs, and expand no macro. */
+static bool expands_time(const struct watch *watch)
+{
+    const char *name = path_base(watch->program->path);
+    return watch->step->reads_source && tool_in_toolkit(name) == NULL &&
+           !text_equal(name, nvcc_toolchain.program);
 }
 
 static void note_reads(struct watch *watch, const struct event *event)
 {
-    watch->saw_source |= event->kind == EVENT_READ && event->inode == watch->source_inode;
-    if (event->kind == EVENT_CLOCK) {
-        if (watch->step->reads_source)
+    switch (event->kind) {
+    case EVENT_CLOCK:
+        if (expands_time(watch))
             refuse(watch, REASON_TIME_MACRO);
-    } else if (event->kind == EVENT_STARTING) {
-        if (!strset_contains(&watch->programs, path_base(event->path)))
-            refuse(watch, REASON_UNOBSERVED);
-    } else if (event->kind != EVENT_WROTE &&
-               strset_add(&watch->seen, text_format("%c%s", event->kind, event->path)) &&
-               !is_irrelevant(watch, event)) {
-        take_event(watch, event);
+        break;
+    case EVENT_READ:
+    case EVENT_ABSENT:
+    case EVENT_PRESENT:
+    case EVENT_LISTED:
+    case EVENT_RESOLVED:
+    case EVENT_READ_LINK:
+    case EVENT_LOADED:
+    case EVENT_EXECUTED:
+        if (strset_add(&watch->seen,
+                       text_format("%c%d%s", event->kind,
+                                   event->kind == EVENT_PRESENT && records_stamps(watch),
+                                   event->text)) &&
+            !is_irrelevant(watch, event))
+            take_event(watch, event);
+        break;
+    case EVENT_WROTE:
+    case EVENT_REMOVED:
+    case EVENT_STARTING:
+    case EVENT_SPAWNED:
+    case EVENT_NOT_STARTED:
+    case EVENT_ARGUMENT:
+    case EVENT_INHERITED:
+    case EVENT_INTERPRETER:
+    case EVENT_VARIABLE:
+        break;
+    default:
+        refuse(watch, REASON_UNOBSERVED);
     }
 }
 
@@ -230,8 +309,41 @@ static void take_duplicates(struct watch *watch)
     }
 }
 
+/* A compiler drops an include folder that it has already been given under another name. */
+static void take_same_folders(struct watch *watch)
+{
+    struct strvec by_inode = {0};
+    struct stat status;
+    strvec_push(&watch->folders, ".");
+    for (size_t i = 0; i < watch->folders.count; i++) {
+        const char *folder = watch->folders.items[i];
+        if (!file_is_plain(folder))
+            take(watch, OBSERVED_LINK, folder);
+        if (stat(folder, &status) == 0)
+            strvec_push_unique(&by_inode, text_format("%016jx%016jx%s", (uintmax_t)status.st_dev,
+                                                      (uintmax_t)status.st_ino, folder));
+    }
+    strvec_sort(&by_inode);
+    for (size_t i = 1; i < by_inode.count; i++)
+        if (strncmp(by_inode.items[i - 1], by_inode.items[i], INODE_DIGITS) == 0)
+            take(watch, OBSERVED_DUPLICATES,
+                 text_format("%s\n%s", by_inode.items[i - 1] + INODE_DIGITS,
+                             by_inode.items[i] + INODE_DIGITS));
+}
+
+static bool saw_source(const struct step *step, const struct events *events)
+{
+    struct stat source;
+    if (stat(step->source, &source) != 0)
+        return false;
+    for (size_t i = 0; i < events->count; i++)
+        if (events->items[i].kind == EVENT_READ && events->items[i].number == source.st_ino)
+            return true;
+    return false;
+}
+
 void judge_events(const struct run *run, const struct step *step, const struct events *events,
-                  struct step_result *result)
+                  const struct programs *programs, struct step_result *result)
 {
     const struct call *call = run->call;
     struct watch watch = {.call = call,
@@ -239,21 +351,27 @@ void judge_events(const struct run *run, const struct step *step, const struct e
                           .step = step,
                           .result = result,
                           .context = facts_context(call),
-                          .cwd = path_cwd(),
-                          .records_stamps = tool_of(step)->records_stamps};
-    struct stat source;
-    if (step->source != NULL && stat(step->source, &source) == 0)
-        watch.source_inode = source.st_ino;
+                          .cwd = path_cwd()};
     for (size_t i = 0; i < events->count; i++)
-        note_programs_and_writes(&watch, &events->items[i]);
-    if (!step->uncached && call->store.dir != NULL) {
-        for (size_t i = 0; i < events->count; i++)
-            note_reads(&watch, &events->items[i]);
-        take_gathered(&watch);
-        if (step->reads_source)
-            take_duplicates(&watch);
-    }
+        note_effects(&watch, &events->items[i]);
     /* A static program loads no observer, and a compile server reads on another's behalf. */
-    if (watch.programs.count == 0 || (step->reads_source && !watch.saw_source))
+    if (!programs->are_all || (step->reads_source && !saw_source(step, events)))
         refuse(&watch, REASON_UNOBSERVED);
+    if (step->uncached || call->store.dir == NULL || programs->count == 0)
+        return;
+    for (size_t i = 0; i < events->count; i++) {
+        watch.program = &programs->items[programs->of_event[i]];
+        note_reads(&watch, &events->items[i]);
+    }
+    take_gathered(&watch);
+    if (step->reads_source) {
+        take_duplicates(&watch);
+        take_same_folders(&watch);
+    }
+    const struct strvec names = variables_read(step, events, programs);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        take(&watch, text_ends(name, "*") ? OBSERVED_VARIABLES : OBSERVED_VARIABLE,
+             text_slice(name, strcspn(name, "*")));
+    }
 }

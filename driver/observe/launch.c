@@ -40,12 +40,13 @@ static bool objects_to_observer(const struct buffer *err, int library_fd)
             strstr(buffer_text(err), text_format("/fd/%d", library_fd)) != NULL);
 }
 
-void launch_observed(const struct run *run, const struct step *step, struct step_result *result)
+struct programs launch_observed(const struct run *run, const struct step *step,
+                                struct step_result *result)
 {
     struct strvec env = {0};
     const struct open_log log = log_open(step, &env);
     /* A quarter of a front end's time goes to faulting in its heap. */
-    if (log.memory != NULL && run->call->config.huge_pages) {
+    if (env.count > 0 && run->call->config.huge_pages) {
         strvec_push(&env, OBSERVER_HUGE_PAGES_VARIABLE "=1");
         if (getenv("GLIBC_TUNABLES") == NULL)
             strvec_push(&env, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
@@ -56,7 +57,9 @@ void launch_observed(const struct run *run, const struct step *step, struct step
         launch_unobserved(run->call, step, NULL, result);
     }
     const struct events events = log_close(&log);
-    judge_events(run, step, &events, result);
+    const struct programs programs = programs_of(step, &events);
+    judge_events(run, step, &events, &programs, result);
+    return programs;
 }
 
 static bool edit_out_folder(const struct plan *plan, const char *path)
@@ -88,7 +91,7 @@ void launch_finish(const struct run *run, const struct step *step, struct step_r
 
 bool launch_step(const struct run *run, const struct step *step, struct step_result *result)
 {
-    launch_observed(run, step, result);
+    (void)launch_observed(run, step, result);
     launch_finish(run, step, result);
     return step_succeeded(result);
 }

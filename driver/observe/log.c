@@ -5,7 +5,7 @@
 #include "support/wire.h"
 
 #include <fcntl.h>
-#include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -20,11 +20,9 @@ struct open_log log_open(const struct step *step, struct strvec *env)
     if (log.library_fd < 0 || ftruncate(log.fd, (off_t)OBSERVER_LOG_SIZE) != 0 ||
         readlink("/proc/self", self, sizeof self - 1) < 0)
         return log;
-    void *memory = mmap(NULL, OBSERVER_LOG_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, log.fd, 0);
-    if (memory == MAP_FAILED)
+    const char *cwd = path_cwd();
+    if (pwrite(log.fd, cwd, strlen(cwd), offsetof(struct observer_log, cwd)) < 0)
         return log;
-    log.memory = memory;
-    snprintf(log.memory->cwd, sizeof log.memory->cwd, "%s", path_cwd());
     /* Both are named through /proc: LD_PRELOAD cannot hold a space, and tools close descriptors. */
     const char *others = process_variable(&step->env, "LD_PRELOAD");
     STRVEC_PUSH(env,
@@ -38,23 +36,20 @@ struct open_log log_open(const struct step *step, struct strvec *env)
 
 struct events log_close(const struct open_log *log)
 {
-    struct buffer bytes = {0};
-    if (log->memory != NULL) {
-        const uint64_t used = log->memory->used;
-        if (used < OBSERVER_LOG_SIZE - sizeof *log->memory)
-            buffer_append(&bytes, log->memory->events, used);
-        munmap(log->memory, OBSERVER_LOG_SIZE);
-    }
+    uint64_t used = 0;
+    if (pread(log->fd, &used, sizeof used, 0) < 0 || used >= OBSERVER_LOG_SIZE)
+        used = 0;
+    struct buffer bytes = {arena_alloc(used + 1), used, used + 1};
+    if (pread(log->fd, bytes.data, used, offsetof(struct observer_log, events)) != (ssize_t)used)
+        bytes.size = 0;
     close(log->fd);
     close(log->library_fd);
     struct events events = {0};
     for (struct wire_reader reader = wire_read(&bytes); reader.left > 0 && !reader.failed;) {
-        char kind = 0;
-        uint64_t inode = 0;
-        wire_get_fixed(&reader, &kind, 1);
-        wire_get_fixed(&reader, &inode, sizeof inode);
+        struct event_header header;
+        wire_get_fixed(&reader, &header, sizeof header);
         LIST_APPEND(&events,
-                    (struct event){(enum observer_event)kind, inode, wire_get_text(&reader)});
+                    (struct event){header.kind, header.pid, header.number, wire_get_text(&reader)});
     }
     return events;
 }

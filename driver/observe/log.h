@@ -12,25 +12,45 @@
 #define OBSERVER_PID_VARIABLE "CUDACC_OBSERVER_PID"
 /* When set, a tool's large private mappings ask for huge pages. */
 #define OBSERVER_HUGE_PAGES_VARIABLE "CUDACC_OBSERVER_HUGE_PAGES"
+/* A file whose name ends in this is not removed. */
+#define OBSERVER_KEEP_VARIABLE "CUDACC_OBSERVER_KEEP"
+/* The file is sparse, and a process maps only as much as has been written. */
 #define OBSERVER_LOG_SIZE ((uint64_t)256 << 20)
 
-/* An event is one of these bytes, an inode number (or 0), and a NUL-terminated path. */
 enum observer_event {
+    /* The text is a path, and the number its inode or 0. */
     EVENT_READ = 'R',
     EVENT_WROTE = 'W',
+    EVENT_REMOVED = 'D',
     EVENT_ABSENT = 'A',
     EVENT_PRESENT = 'P',
     EVENT_LISTED = 'L',
-    EVENT_RESOLVED = 'N', /* a path through links, to its real name */
-    EVENT_STARTING = 'B', /* a program, which will log EVENT_EXECUTED if it can be observed */
-    EVENT_EXECUTED = 'E',
-    EVENT_LOADED = 'S', /* a shared library or an interpreter */
+    EVENT_RESOLVED = 'N', /* through any links, to its real name */
+    EVENT_READ_LINK = 'K',
+    EVENT_LOADED = 'S',   /* a shared library or an interpreter */
+    EVENT_STARTING = 'B', /* by exec. The process's next start is this one, if it is observed */
+    EVENT_SPAWNED = 'C',  /* in a new process, whose id the event has */
+    EVENT_EXECUTED = 'E', /* the first event of each program */
+    /* The text is not a path. */
+    EVENT_NOT_STARTED = 'F', /* the exec failed */
+    EVENT_ARGUMENT = 'G',
+    EVENT_INHERITED = 'H',   /* the number is a digest of the environment, folder and limits */
+    EVENT_INTERPRETER = 'I', /* the program is a shell, or runs a script */
+    EVENT_VARIABLE = 'V',
     EVENT_CLOCK = 'T',
-    EVENT_LOST = 'X', /* something that could not be logged */
+    EVENT_STDIN = '0', /* it opened standard input by a name */
+    EVENT_LOST = 'X',  /* something that could not be logged */
+};
+
+/* The NUL-terminated text follows it. */
+struct event_header {
+    uint64_t number;
+    uint32_t pid;
+    uint32_t kind;
 };
 
 struct observer_log {
-    _Atomic uint64_t used; /* bytes of `events`; it grows past the log's size on overflow */
+    _Atomic uint64_t used; /* bytes of `events`; it grows past the log's size when any is lost */
     char cwd[4096];        /* paths are relative to this, wherever a process has gone */
     char events[];
 };
@@ -39,8 +59,9 @@ struct observer_log {
 
 struct event {
     enum observer_event kind;
-    uint64_t inode;
-    const char *path;
+    uint32_t pid;
+    uint64_t number;
+    const char *text;
 };
 
 struct events {
@@ -50,14 +71,13 @@ struct events {
 };
 
 struct open_log {
-    struct observer_log *memory; /* NULL when there is no log, and so no event */
     int fd;
     int library_fd;
 };
 
-/* Appends to `env` the settings under which the step's processes write to the log. */
+/* Appends to `env` the settings under which the step's processes write to the log, if they can. */
 struct open_log log_open(const struct step *step, struct strvec *env);
-/* None at all if the log overflowed. */
+/* In the order that they happened. None at all if the log overflowed. */
 struct events log_close(const struct open_log *log);
 
 #endif

@@ -3,6 +3,8 @@
 #include "driver/recovery/rescue.h"
 
 #include "driver/bundle/incident.h"
+#include "driver/recovery/confirm.h"
+#include "plan/reasons.h"
 #include "support/arena.h"
 #include "support/file.h"
 #include "support/path.h"
@@ -10,6 +12,10 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#define OTHER_COMPILER_RISKS                                                                       \
+    "it may take other #if branches, so that kernels differ or are missing; the object may not "   \
+    "link with the first compiler's; and the code may be slower, or round differently"
 
 struct rescue {
     struct run *run;
@@ -21,23 +27,9 @@ struct rescue {
     struct strvec notice_lines; /* lines on what failed and what worked */
     struct strvec advice;       /* for the failure that nothing helped */
     const char *later_output;   /* of that failure, when it is not the first */
+    bool blames_machine;        /* for some failure, so that the next build may do better */
     bool changed;               /* the outputs are not those that the user's flags would make */
 };
-
-static const char *step_output(const struct run *run, size_t index)
-{
-    const struct step_result *result = &run->results[index];
-    const char *output = text_format("%s%s", buffer_text(&result->out), buffer_text(&result->err));
-    return text_replace(output, text_format("%s/", plan_folder(&run->plan)), "");
-}
-
-static struct fault classify(const struct rescue *rescue)
-{
-    const struct run *run = rescue->run;
-    return fault_classify(&rescue->rules, run->backend.toolchain->name,
-                          run->plan.steps[run->failed].kind, run->results[run->failed].exit,
-                          step_output(run, run->failed));
-}
 
 /* Records the step at `changed`, with the result of the step that decided the attempt. */
 static void record(struct incident *incident, const struct run *run, size_t changed, size_t goal,
@@ -50,7 +42,7 @@ static void record(struct incident *incident, const struct run *run, size_t chan
         exit.code = 1;
     ARENA_APPEND(incident->attempts, incident->attempt_count, incident->attempt_capacity,
                  (struct attempt){step_title(step), change, strvec_copy(&step->argv), exit,
-                                  step_output(run, decisive)});
+                                  failure_output(run, decisive)});
 }
 
 /* The same failure for a further architecture shares the first one's bundle. */
@@ -90,10 +82,15 @@ static bool rerun_alone(struct rescue *rescue, struct incident *incident, size_t
     const int lock = store_lock(&run->call->store, hash_text("rerun alone"));
     run->threads = 1;
     run_reset_step(run, failed);
-    const bool worked = run_steps_for(run, failed);
+    bool worked = run_steps_for(run, failed);
+    record(incident, run, failed, failed, "the same flags, alone");
+    struct run *plain = worked || rescue->changed ? run : failure_confirm(run, true);
+    if (plain->failed == plain->plan.count) {
+        rescue->run = plain;
+        worked = true;
+    }
     if (lock >= 0)
         close(lock);
-    record(incident, run, failed, failed, "the same flags, alone");
     if (worked) {
         incident->rescue = "the same flags, alone";
         strvec_push(&rescue->notice_lines, "it worked when run again alone, with the same flags");
@@ -167,6 +164,7 @@ static bool try_ladder(struct rescue *rescue, struct incident *incident, const s
     if (incident->call->config.fallback != FALLBACK_OFF) {
         if (fault->kind == FAULT_MEMORY && rerun_alone(rescue, incident, failed))
             return true;
+        rescue->blames_machine |= fault->kind == FAULT_MEMORY || fault->kind == FAULT_HANG;
         for (size_t i = 0; i < ladder.count && process_interruption() == 0; i++)
             if (try_rung(rescue, incident, failed, &ladder.rungs[i], &tried))
                 return true;
@@ -213,8 +211,8 @@ static enum outcome retry_with_flags(struct rescue *rescue)
     struct run *run = rescue->run;
     /* Each round gets one more step done, unless a change to its feeder undoes a sibling. */
     for (size_t round = 0; round < run->plan.count && process_interruption() == 0; round++) {
-        const struct fault fault = classify(rescue);
-        rescue->later_output = round == 0 ? NULL : step_output(run, run->failed);
+        const struct fault fault = failure_classify(run, &rescue->rules);
+        rescue->later_output = round == 0 ? NULL : failure_output(run, run->failed);
         note_failure(rescue, &fault);
         if (fault.kind == FAULT_USER)
             return OUTCOME_REFUSED;
@@ -223,7 +221,7 @@ static enum outcome retry_with_flags(struct rescue *rescue)
         if (!try_ladder(rescue, incident, &fault))
             return outcome_of(&fault);
         rescue->later_output = NULL;
-        if (run_steps(run))
+        if (rescue->run != run || run_steps(run))
             return OUTCOME_DONE;
         if (plan_has_error(run))
             return OUTCOME_REPLAN;
@@ -259,8 +257,7 @@ static struct run *retry_with_compilers(struct rescue *rescue)
         /* What flags achieved with the first compiler is not in these outputs. */
         rescue->notice_lines.count = 1;
         strvec_push(&rescue->notice_lines,
-                    text_format("rescued with another compiler, %s (%s); the code may be slower, "
-                                "and may round differently",
+                    text_format("rescued with another compiler, %s (%s); " OTHER_COMPILER_RISKS,
                                 title, backend->path));
         rescue->changed = true;
         return run;
@@ -291,6 +288,33 @@ static void put_lines(struct buffer *buffer, const struct strvec *lines)
     }
 }
 
+/* Each is tried by a plan, whose outputs go nowhere. A shortage of memory or time would only be met
+ * again. */
+static void name_other_compiler(struct rescue *rescue)
+{
+    const struct call *call = rescue->run->call;
+    if (rescue->blames_machine || call->request.sources.count == 0)
+        return;
+    if (call->request.route != ROUTE_WHOLE_CALL &&
+        !text_equal(call->request.route_reason, REASON_NATIVE)) {
+        strvec_push(&rescue->notice_lines, "CUDACC_FALLBACK=compilers would try other compilers");
+        return;
+    }
+    const struct backend_list others =
+        backend_alternatives(&call->request, &call->query, &rescue->run->backend, NULL);
+    for (size_t i = 0; i < others.count && process_interruption() == 0; i++) {
+        const char *reason = NULL;
+        const struct run *run = run_start_plan(call, &others.items[i], true, &reason);
+        if (run == NULL || run->failed < run->plan.count)
+            continue;
+        strvec_push(&rescue->notice_lines,
+                    text_format("%s (%s) compiles this file, and CUDACC_FALLBACK=compilers would "
+                                "use it; but " OTHER_COMPILER_RISKS,
+                                backend_title(&others.items[i]), others.items[i].path));
+        return;
+    }
+}
+
 static void note_giving_up(struct rescue *rescue, enum outcome outcome, struct buffer *epilogue)
 {
     const enum fallback_mode mode = rescue->run->call->config.fallback;
@@ -300,16 +324,17 @@ static void note_giving_up(struct rescue *rescue, enum outcome outcome, struct b
     rescue->notice_lines = (struct strvec){0};
     if (outcome != OUTCOME_REFUSED)
         strvec_push(&rescue->notice_lines,
-                    mode == FALLBACK_OFF          ? "not retried, since fallback is off"
-                    : outcome == OUTCOME_UNLINKED ? "no safe change of flags helped"
-                    : mode == FALLBACK_FLAGS      ? "no safe change of flags helped; "
-                                                    "CUDACC_FALLBACK=compilers would try other compilers"
-                                             : "no safe change of flags or other compiler helped");
+                    mode == FALLBACK_OFF ? "not retried, since fallback is off"
+                    : outcome == OUTCOME_UNLINKED || mode == FALLBACK_FLAGS
+                        ? "no safe change of flags helped"
+                        : "no safe change of flags or other compiler helped");
     else if (rescue->later_output == NULL)
         strvec_push(&rescue->notice_lines,
                     "not retried, since that could only hide a mistake in the "
                     "source or its flags");
     strvec_extend(&rescue->notice_lines, &rescue->advice);
+    if (outcome == OUTCOME_STUCK && mode == FALLBACK_FLAGS)
+        name_other_compiler(rescue);
 }
 
 static void close_incidents(struct rescue *rescue, bool rescued)
@@ -329,7 +354,7 @@ struct run *recovery_rescue(struct run *run, struct buffer *epilogue)
 {
     const struct config *config = &run->call->config;
     struct rescue rescue = {.run = run, .rules = fallback_rules_load(config->fallback_rules)};
-    if (run->failed >= run->plan.count || classify(&rescue).kind == FAULT_USER)
+    if (run->failed >= run->plan.count || failure_classify(run, &rescue.rules).kind == FAULT_USER)
         return NULL;
     for (size_t i = 0; i < rescue.rules.problems.count; i++)
         text_notify("%s", rescue.rules.problems.items[i]);
@@ -350,6 +375,8 @@ struct run *recovery_rescue(struct run *run, struct buffer *epilogue)
 
     struct buffer lines = {0};
     put_lines(&lines, &rescue.notice_lines);
+    if (rescued != NULL && rescue.changed && rescue.blames_machine)
+        rescued->why_unstored = REASON_MACHINE_RESCUE;
     if (rescued == NULL)
         buffer_append(epilogue, lines.data, lines.size);
     else if (rescue.changed)

@@ -97,6 +97,7 @@ static void learn(struct task *task, void *memory, struct step_result *result)
         !(process_succeeded(result->exit) && hash_equal(notes->outputs, digest_outputs(step)))) {
         text_notify("verify: the cached result of %s differs from a fresh one, and is evicted",
                     step_title(step));
+        result->verify_mismatch = true;
         store_remove(&task->run->call->store, notes->entry);
     }
     if (!is_cached(task))

@@ -25,8 +25,10 @@ static bool try_worker(struct task *task, void *notes, struct step_result *resul
     /* The worker's files were equal to these, so it is as if these had run. */
     struct events events = {0};
     for (size_t i = 0; i < tool_files.count; i++)
-        LIST_APPEND(&events, (struct event){EVENT_EXECUTED, 0, tool_files.items[i]});
-    judge_events(run, task->step, &events, &sent);
+        LIST_APPEND(&events, (struct event){EVENT_EXECUTED, .text = tool_files.items[i]});
+    struct programs programs = programs_of(task->step, &events);
+    programs.are_all = true;
+    judge_events(run, task->step, &events, &programs, &sent);
     launch_finish(run, task->step, &sent);
     *result = sent;
     return true;

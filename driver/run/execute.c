@@ -31,12 +31,19 @@ void execute_step(const struct run *run, size_t index, enum task_mode mode,
                   struct step_result *result)
 {
     const struct step *step = &run->plan.steps[index];
+    if (step->may_show_call_id && tool_of(step)->tie_id_to_inputs != NULL)
+        step = tool_of(step)->tie_id_to_inputs(step);
     struct task task = {.run = run, .index = index, .step = step, .mode = mode, .lock = -1};
     if (step->kind == STEP_BUILTIN) {
         if (!tool_of(step)->run(step, &result->out))
             result->plan_error = REASON_UNKNOWN_PLAN;
-    } else if (run->plain_reason != NULL) {
+    } else if (run->is_unobserved) {
         launch_unobserved(run->call, step, NULL, result);
+        result->why_unstored = REASON_STEP_FAILED;
+        if (!run->is_whole)
+            launch_finish(run, step, result);
+    } else if (run->is_whole) {
+        (void)launch_step(run, step, result);
     } else {
         try_from(0, &task, result);
     }

@@ -1,7 +1,9 @@
 #include "driver/run/run.h"
 
+#include "cache/digests.h"
 #include "driver/observe/facts.h"
 #include "driver/observe/launch.h"
+#include "plan/reasons.h"
 #include "support/arena.h"
 #include "support/file.h"
 #include "support/path.h"
@@ -17,8 +19,15 @@ static struct process_exit ask_compiler(const struct plan *plan, const struct st
     struct step step = {.kind = STEP_BUILTIN, /* which has no tool's traits */ .argv = *argv};
     struct step_result result = {0};
     if (env != NULL)
-        step.env = *env;
-    launch_observed(run, &step, &result);
+        step.env = strvec_copy(env);
+    strvec_push(&step.env, OBSERVER_KEEP_VARIABLE "=" PLAN_OPTIONS_SUFFIX);
+    const struct toolchain *toolchain = run->backend.toolchain;
+    const struct programs programs = launch_observed(run, &step, &result);
+    if (strvec_contains(argv, toolchain->dry_run_flag) &&
+        !programs_show_plain_compiler(&programs, &step, toolchain)) {
+        run->has_wrapper = true;
+        result.exit = (struct process_exit){PROCESS_EXITED, 1};
+    }
     buffer_append(out, result.out.data, result.out.size);
     buffer_append(err, result.err.data, result.err.size);
     observations_extend(&run->observations, &result.observations);
@@ -61,37 +70,69 @@ static void run_plan(struct run *run)
     (void)run_steps(run);
 }
 
-struct run *run_start_plain(const struct call *call, const struct backend *backend,
-                            const char *reason)
+/* The compiler as one step. NULL when no one command carries the call out. */
+static struct run *create_whole(const struct call *call, const struct backend *backend)
 {
     struct run *run = run_create(call, backend);
     struct step *step = plan_insert(&run->plan, 0, STEP_WHOLE);
-    if (!backend_plain_command(&call->request, backend, &step->argv, &step->env))
-        return NULL;
     step->tool = backend->toolchain->name;
     step->source = call->request.sources.count == 1 ? call->request.sources.items[0] : NULL;
-    step->uncached = true;
+    run->is_whole = true;
+    return backend_plain_command(&call->request, backend, &step->argv, &step->env) ? run : NULL;
+}
+
+struct run *run_start_plain(const struct call *call, const struct backend *backend,
+                            const char *reason)
+{
+    struct run *run = create_whole(call, backend);
+    if (run == NULL)
+        return NULL;
+    run->plan.steps->uncached = run->is_unobserved = true;
     run->plain_reason = reason;
     run_plan(run);
     return run;
 }
 
-/* Sets `reason`, rather than returning a run, when the plan is at fault. */
-static struct run *try_plan(const struct call *call, const struct backend *backend, bool shortcuts,
-                            const char **reason)
+/* The compiler as it was typed, but observed, so that the call can be cached whole. */
+static struct run *start_observed(const struct call *call, const struct backend *backend)
+{
+    const struct request *request = &call->request;
+    struct run *run = create_whole(call, backend);
+    if (run == NULL || request->route != ROUTE_WHOLE_CALL || call->store.dir == NULL ||
+        request->sources.count > 1)
+        return NULL;
+    struct step *step = run->plan.steps;
+    step->reads_source = step->source != NULL && !text_ends(step->source, ".ptx");
+    /* It is not known what a wrapper makes of the outputs' names. */
+    step->may_show_call_id = true;
+    for (size_t i = 0; i < request->outputs.count; i++)
+        step_add_output(step, request->outputs.items[i], NULL)->discarded = true;
+    run_plan(run);
+    struct stat status;
+    for (size_t i = 0; i < request->outputs.count; i++)
+        if (lstat(request->outputs.items[i], &status) != 0 || !S_ISREG(status.st_mode) ||
+            !ctime_is_after(&status, call->started))
+            run->why_unstored = REASON_SIDE_OUTPUT;
+    return run;
+}
+
+struct run *run_start_plan(const struct call *call, const struct backend *backend, bool shortcuts,
+                           const char **reason)
 {
     struct run *run = run_create(call, backend);
     run->plan.shortcuts = shortcuts;
     run->plan.late_binding = run->plan.shortcuts && call->config.late_binding;
     *reason = backend->toolchain->plan(&call->request, backend, &run->plan);
-    if (*reason != NULL)
+    if (*reason != NULL) {
+        *reason = run->has_wrapper ? REASON_WRAPPER : *reason;
         return NULL;
+    }
     run_plan(run);
     if (run->failed == run->plan.count || process_interruption() != 0)
         return run;
     *reason = run->results[run->failed].plan_error;
     if (*reason != NULL && shortcuts)
-        return try_plan(call, backend, false, reason);
+        return run_start_plan(call, backend, false, reason);
     return *reason == NULL ? run : NULL;
 }
 
@@ -103,10 +144,13 @@ struct run *run_start(const struct call *call, const struct backend *backend, bo
     if (request->route >= ROUTE_PLAIN)
         run = run_start_plain(call, backend, reason);
     if (run == NULL)
-        run = try_plan(call, backend, shortcuts, &reason);
-    if (run == NULL && request->route < ROUTE_PLAIN && process_interruption() == 0)
-        run = run_start_plain(call, backend, reason);
-    return run;
+        run = run_start_plan(call, backend, shortcuts, &reason);
+    if (run != NULL || request->route >= ROUTE_PLAIN || process_interruption() != 0 ||
+        text_equal(reason, REASON_SPECIAL_FILE))
+        return run;
+    if (text_equal(reason, REASON_WRAPPER))
+        run = start_observed(call, backend);
+    return run != NULL ? run : run_start_plain(call, backend, reason);
 }
 
 void run_reset_step(struct run *run, size_t index)
@@ -162,7 +206,7 @@ int run_transcript(const struct run *run, struct buffer *out, struct buffer *err
     const struct process_exit exit = run->results[run->failed].exit;
     if (exit.how == PROCESS_NOT_STARTED)
         buffer_format(err, "cudacc: cannot run %s: %s\n", step->argv.items[0], strerror(exit.code));
-    if (run->plain_reason != NULL || exit.how == PROCESS_TIMED_OUT)
+    if (run->is_whole || exit.how == PROCESS_TIMED_OUT)
         return process_shell_status(exit);
     const struct toolchain *toolchain = run->backend.toolchain;
     const int status =

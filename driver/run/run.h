@@ -6,8 +6,12 @@
 #include "driver/state/state.h"
 
 /* Plans the call's request on a backend, runs the steps, and falls back to one without shortcuts or
- * the plain compiler when the plan itself is at fault. NULL when the backend cannot even try. */
+ * the plain compiler when the plan itself is at fault. NULL when the backend cannot even try, or a
+ * tool wants our standard input. */
 struct run *run_start(const struct call *call, const struct backend *backend, bool shortcuts);
+/* Only by a plan. NULL, with a `reason` from reasons.h, when the plan is at fault. */
+struct run *run_start_plan(const struct call *call, const struct backend *backend, bool shortcuts,
+                           const char **reason);
 /* The plain compiler as one step, for a reason in reasons.h. NULL when there is no such command. */
 struct run *run_start_plain(const struct call *call, const struct backend *backend,
                             const char *reason);

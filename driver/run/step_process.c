@@ -21,6 +21,7 @@ static struct buffer encode(const struct step_result *result)
     wire_put_bytes(&message, result->err.data, result->err.size);
     wire_put_text(&message, result->why_unstored);
     wire_put_text(&message, result->plan_error);
+    wire_put_number(&message, result->verify_mismatch);
     observations_encode(&message, &result->observations, true);
     return message;
 }
@@ -41,6 +42,7 @@ static bool decode(const struct buffer *message, struct step_result *result)
     result->err = wire_get_bytes(&reader);
     result->why_unstored = get_reason(&reader);
     result->plan_error = get_reason(&reader);
+    result->verify_mismatch = wire_get_number(&reader) != 0;
     result->observations = observations_decode(&reader);
     return !reader.failed;
 }

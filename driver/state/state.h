@@ -45,6 +45,7 @@ struct step_result {
     double work_seconds;      /* that the tool took when it really ran */
     const char *why_unstored; /* why (reasons.h) it could not be cached, or NULL */
     const char *plan_error;   /* why (reasons.h) this plan must be given up, or NULL */
+    bool verify_mismatch;     /* its cached result proved unlike this one */
     struct observations observations;
     struct strset programs; /* the programs and libraries among those; only in the step's process */
 };
@@ -59,9 +60,11 @@ struct run {
     struct backend backend;
     struct plan plan;
     struct step_result *results; /* one a step */
-    /* Why (reasons.h) the plan is the plain compiler as one STEP_WHOLE, which writes its outputs
-     * in place; NULL for a real plan. */
+    /* Why (reasons.h) the plain compiler runs, writing its outputs in place; or NULL. */
     const char *plain_reason;
+    bool has_wrapper;   /* around the compiler, which does more than its plan shows */
+    bool is_whole;      /* the plan is the compiler as one STEP_WHOLE, whether plain or observed */
+    bool is_unobserved; /* its tools run as they would without cudacc, and nothing is stored */
     struct observations observations; /* from planning */
     const char *why_unstored;         /* why planning cannot be cached, or NULL */
     unsigned threads;                 /* steps at once; 0 lets the scheduler choose */

@@ -19,6 +19,9 @@ enum observation_kind {
     OBSERVED_FACT = 7,        /* that the driver supplies */
     OBSERVED_STAMP = 8,       /* the size and mtime of a file */
     OBSERVED_PLAIN_NAMES = 9, /* that a folder has these names, a line each, and none is a link */
+    OBSERVED_ACCESS = 10,     /* whether a file is there, and may be read and run */
+    OBSERVED_LINK = 11,       /* the text of a symbolic link, or that it is none */
+    OBSERVED_VARIABLES = 12,  /* all whose names begin so */
     OBSERVED_KIND_COUNT
 };
 

@@ -8,6 +8,9 @@
 #define REASON_BAD_ARGUMENTS "bad-arguments"       /* the compiler will say what is wrong */
 #define REASON_UNPLANNED_OPTION "unplanned-option" /* measures the compiler's own run */
 #define REASON_UNKNOWN_PLAN "unknown-plan"         /* a plan line was not understood */
+#define REASON_WRAPPER "wrapper"                   /* it does more than start the compiler */
+#define REASON_STEP_FAILED "step-failed"           /* but the plain compiler did not, or not so */
+#define REASON_MACHINE_RESCUE "machine-rescue"     /* from a shortage of memory or time */
 #define REASON_SIDE_OUTPUT "side-output"           /* a tool writes a file outside the plan */
 #define REASON_SPECIAL_FILE "special-file"         /* an input is a pipe, or an output a link */
 #define REASON_LINK "link"                         /* the final link always runs */

@@ -70,6 +70,10 @@ struct extra_step {
     struct step step;
 };
 
+/* A file of options that a compiler writes while it is asked for its plan is kept for the planner.
+ */
+#define PLAN_OPTIONS_SUFFIX ".optf"
+
 /* Steps in the order that the compiler would run them and print their diagnostics. */
 struct plan {
     /* Set by the driver before planning. */

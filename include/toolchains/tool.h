@@ -31,10 +31,11 @@ struct tool {
     const char *arch_option;
     const struct output_option *outputs; /* besides -o */
 
-    /* The variables that it reads. */
+    /* Variables. Any other that it asks for is observed, but a script's are only guessed at. */
     const char *const *variables;            /* change its output; they are in every key */
     const char *const *tuning_variables;     /* the same, as patterns of NAME=VALUE */
     const char *const *diagnostic_variables; /* change only how its messages look */
+    const char *const *side_file_variables;  /* make it write a file of its own */
     const char *observed_variable;           /* changes its output, and no other tool's */
 
     /* What else its output may depend on. */
@@ -43,6 +44,10 @@ struct tool {
     bool records_stamps;                /* the size and time of each file that it looks at */
     /* Whether a step that `may_show_call_id` did, and so serves no other call. NULL: it did. */
     bool (*shows_call_id)(const struct step *step);
+
+    /* Such a step as it is to run now that its inputs exist, so that other inputs give another id.
+     */
+    const struct step *(*tie_id_to_inputs)(const struct step *step);
 
     /* Running it away from the sources: from a bundle, or on a worker. */
     bool reads_only_inputs;
@@ -62,6 +67,10 @@ bool tool_probe_is_tested(const struct step *step, unsigned release);
 
 /* NAME=VALUE for each variable that is set, in `env` or our own, and can change any output. */
 struct strvec tools_settings(const struct strvec *env);
+/* Whether it is one of those, when it is set. */
+bool tools_key_variable(const char *name);
+/* Whether a variable is set that makes a tool write a file of its own. */
+bool tools_have_side_file_variable(void);
 struct strvec tools_diagnostic_variables(void);
 /* Settings for every tool that runs as a step, such as turning off a second cache. */
 extern const char *const tools_step_settings[];

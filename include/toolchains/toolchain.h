@@ -89,6 +89,7 @@ struct toolchain {
                         struct buffer *text);
 
     /* Running it. */
+    const char *dry_run_flag; /* that makes it print its steps, or NULL */
     /* Appends the steps. Returns NULL, or the reason (reasons.h) to run the plain command. */
     const char *(*plan)(const struct request *request, const struct backend *backend,
                         struct plan *plan);

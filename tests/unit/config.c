@@ -186,11 +186,11 @@ static void later_sources_win(void **state)
     assert_string_equal(config.dir, path_join(path_cwd(), ".cache/cudacc"));
 }
 
-static void fallback_follows_the_backend_unless_set(void **state)
+static void fallback_is_to_flags_unless_set(void **state)
 {
     (void)state;
-    assert_int_equal(load_text("").fallback, FALLBACK_COMPILERS);
-    assert_int_equal(load_text("backend = \"x\";").fallback, FALLBACK_FLAGS);
+    assert_int_equal(load_text("").fallback, FALLBACK_FLAGS);
+    assert_int_equal(load_text("fallback = \"compilers\";").fallback, FALLBACK_COMPILERS);
     assert_int_equal(load_text("backend = \"x\"; fallback = \"off\";").fallback, FALLBACK_OFF);
 }
 
@@ -252,7 +252,7 @@ int main(void)
         TEST(includes_and_paths_start_at_their_file),
         TEST(patterns_keep_their_backslashes),
         TEST(later_sources_win),
-        TEST(fallback_follows_the_backend_unless_set),
+        TEST(fallback_is_to_flags_unless_set),
         TEST(base_dir_is_resolved),
         TEST(no_home_means_no_cache),
         TEST(only_near_variables_are_mistakes),

@@ -134,6 +134,7 @@ const struct toolchain clang_toolchain = {
     .parse = parse,
     .describe = clang_describe,
     .banner = banner,
+    .dry_run_flag = "-###",
     .plan = clang_plan,
     .adjust_command = adjust_command,
     .report_failure = report_failure,

@@ -164,14 +164,17 @@ static const char *plan_own_dialect(const struct request *request, const struct 
     return NULL;
 }
 
-/* A command that clang rejects stays as it is, so that it fails with clang's own words. */
+/* A command stays as it is if clang rejects it, so that it fails in clang's own words, or if clang
+ * is behind a wrapper. */
 static void replace_with_cc1(struct plan *plan, struct step *step)
 {
     struct clang_commands commands = {0};
     struct buffer remarks = {0};
     if (!clang_ask_commands(plan, &step->argv, &commands, &remarks) || commands.count != 1 ||
-        !is_cc1(&commands.items[0]))
+        !is_cc1(&commands.items[0])) {
+        step->uncached = true;
         return;
+    }
     step->argv = commands.items[0];
     if (strstr(buffer_text(&plan->preamble), buffer_text(&remarks)) == NULL)
         buffer_append_text(&plan->preamble, buffer_text(&remarks));

@@ -127,6 +127,7 @@ const struct toolchain nvcc_toolchain = {
     .describe = nvcc_describe,
     .banner = nvcc_banner,
     .print_steps = nvcc_print_steps,
+    .dry_run_flag = "--dryrun",
     .plan = plan_request,
     .report_failure = report_failure,
     .renderings = &nvcc_renderings,

@@ -113,6 +113,41 @@ static void find_outputs(struct request *request, const struct phase *phase)
     }
 }
 
+/* Whether nvcc names its outputs as find_outputs does, and accepts the options that name them, for
+ * any command with this one's key. Several phases at once follow rules of their own. */
+static bool has_usual_outputs(const struct request *request, const struct phase *phase)
+{
+    size_t inputs = 0;
+    for (size_t i = 0; i < request->arguments.count; i++) {
+        const struct option *option = request->arguments.items[i].option;
+        inputs += request->arguments.items[i].is_input;
+        if (option != NULL && option->phase.precedence != 0 &&
+            option->phase.precedence != phase->precedence)
+            return false;
+    }
+    const bool names_dependency_file = has(request, "--dependency-output");
+    if (lists_dependencies_only(phase))
+        return !(names_dependency_file && has(request, "--output-file")) &&
+               request->dependency_files.count <= 1;
+    return (request->dependency_files.count > 0 ||
+            !(names_dependency_file || has(request, "--dependency-target-name"))) &&
+           !has(request, "--cuda") &&
+           (phase->output[0] != '.' || inputs == request->sources.count) &&
+           !(has(request, "--output-file") && has(request, "--output-directory"));
+}
+
+/* A hit writes to the names that find_outputs gives. Where those may be wrong, it must be for the
+ * very names that were checked against the plan. */
+static void key_output_names(struct request *request)
+{
+    strvec_push(&request->key_words, "output names");
+    for (size_t i = 0; i < request->arguments.count; i++) {
+        const struct argument *argument = &request->arguments.items[i];
+        if (argument->option != NULL && (argument->option->traits & OPTION_UNKEYED) != 0)
+            strvec_extend(&request->key_words, &argument->words);
+    }
+}
+
 /* Left-out options still make nvcc warn or fail when repeated or misused, and so must miss. */
 static void key_unkeyed_options(struct request *request)
 {
@@ -156,6 +191,8 @@ void nvcc_parse(struct request *request)
     key_unkeyed_options(request);
     find_outputs(request, phase);
     find_dependency_files(request, phase);
+    if (!has_usual_outputs(request, phase))
+        key_output_names(request);
     request->paths = paths;
     find_threads(request);
     if (phase->precedence <= NVCC_LAST_LINKING_PHASE)

@@ -9,6 +9,7 @@
 
 #include <fnmatch.h>
 #include <string.h>
+#include <unistd.h>
 
 #define LINE_MARK "#$ "
 #define FILTER_LINE "-- Filter Dependencies --"
@@ -100,10 +101,30 @@ static const char *substitute_archiver(const struct reader *reader, const char *
     return text_format("%s%s", text_shell_quote(archiver), strchr(end, '"') + 1);
 }
 
+/* Past about 8 KB, nvcc gives a tool of its own all its arguments in a file. */
+static bool expand_options_file(const struct reader *reader, struct strvec *words)
+{
+    struct buffer text = {0};
+    struct shell_line line;
+    if (words->count != 3 || !text_equal(words->items[1], "-optf"))
+        return true;
+    /* The tool reads these otherwise than a shell does. */
+    if (!text_ends(words->items[2], PLAN_OPTIONS_SUFFIX) ||
+        !file_read(words->items[2], FILE_READ_LIMIT, &text) ||
+        strpbrk(text.data, "\\$`'") != NULL ||
+        !shell_line_parse(text_format("tool %s", text_replace(text.data, "\n", " ")), &reader->env,
+                          &line))
+        return false;
+    line.words.items[0] = words->items[0];
+    *words = line.words;
+    return true;
+}
+
 static const char *read_command(struct reader *reader, const char *text)
 {
     struct shell_line line;
-    if (!shell_line_parse(substitute_archiver(reader, text), &reader->env, &line))
+    if (!shell_line_parse(substitute_archiver(reader, text), &reader->env, &line) ||
+        !expand_options_file(reader, &line.words))
         return REASON_UNKNOWN_PLAN;
     /* With --threads nvcc collects each step's output in files, as we do by other means. */
     for (size_t i = 0; i < line.redirections.count; i++)
@@ -161,10 +182,25 @@ static const char *read_line(struct reader *reader, const char *line)
     return *rest == '\0' || step->output_count > 0 ? NULL : REASON_UNKNOWN_PLAN;
 }
 
+/* nvcc prints variables and arguments as they are, so one with a newline would pass for lines. */
+static bool shows_newline_of(const char *text, const char *const *words)
+{
+    for (; words != NULL && *words != NULL; words++) {
+        const char *newline = strchr(*words, '\n');
+        /* With the byte before it, since any line of the plan ends in one. */
+        if (newline != NULL && strstr(text, newline - (newline > *words)) != NULL)
+            return true;
+    }
+    return false;
+}
+
 const char *nvcc_plan_read(const struct request *request, const char *text, struct plan *plan)
 {
     struct reader reader = {.request = request, .plan = plan};
     reader.verbose = arguments_last(&request->arguments, "--verbose") != NULL;
+    if (shows_newline_of(text, (const char *const *)environ) ||
+        shows_newline_of(text, request->args.items) || strchr(path_cwd(), '\n') != NULL)
+        return REASON_UNKNOWN_PLAN;
     while (*text != '\0') {
         const size_t length = strcspn(text, "\n");
         const char *reason = read_line(&reader, text_slice(text, length));

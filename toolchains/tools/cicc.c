@@ -1,6 +1,7 @@
 /* cicc, which compiles device code to PTX, and cudafe++, which has the same front end. */
 #include "support/arena.h"
 #include "support/file.h"
+#include "support/hash.h"
 #include "toolchains/tools/descriptors.h"
 
 #include <stdlib.h>
@@ -62,6 +63,26 @@ static bool holds_seed(const struct step *step)
            text_ends(id.data, ending);
 }
 
+/* A generator may write one source after another to the same name, and compile each the same way.
+ */
+static const struct step *mix_inputs_into_seed(const struct step *step)
+{
+    struct step *mixed = arena_alloc(sizeof *mixed);
+    struct digest input = {0};
+    *mixed = *step;
+    mixed->argv = strvec_copy(&step->argv);
+    if (step->inputs.count > 0)
+        (void)hash_file(step->inputs.items[0], &input);
+    const unsigned mix = (unsigned)hash_number(input) % STEP_LEAST_FIXED_PID;
+    const size_t seed = strvec_find(&step->argv, "--frandom-seed") + 1;
+    if (seed < step->argv.count)
+        mixed->argv.items[seed] =
+            text_format("%lu", strtoul(step->argv.items[seed], NULL, 10) ^ mix);
+    else
+        mixed->fixed_pid ^= mix;
+    return mixed;
+}
+
 /* Neither the IR nor the C rendering of the device code is a sound key alone: the IR has lost
  * branches to __builtin_unreachable, and the C lacks attributes such as __maxnreg__. In the C, a
  * local variable's name holds its line number, which is left out. */
@@ -97,6 +118,7 @@ const struct tool cicc_tool = {
     .diagnostic_variables = TEXTS("EDG_COLORS", "NO_COLOR", "NOCOLOR"),
     .folder_flags = TEXTS("-olto", "-lto", "--emit-optix-ir"),
     .shows_call_id = holds_seed,
+    .tie_id_to_inputs = mix_inputs_into_seed,
     .reads_only_inputs = true,
     .sendable = &(const struct sendable){cicc_options, "nvvm/bin bin", .free_bytes = 1e6,
                                          .bytes_per_second = 5e5, .needs_libdevice = true,
@@ -111,5 +133,6 @@ const struct tool cudafe_tool = {
     .outputs =
         (const struct output_option[]){MODULE_ID_OUTPUT, {.option = "--gen_c_file_name"}, {0}},
     .shows_call_id = holds_seed,
+    .tie_id_to_inputs = mix_inputs_into_seed,
     .reads_only_inputs = true,
 };

@@ -67,6 +67,8 @@ const struct tool clang_host_tool = {
     .name = "clang",
     .kind = STEP_HOST_COMPILE,
     .variables = TEXTS("CCC_OVERRIDE_OPTIONS", "CLANG_NO_DEFAULT_CONFIG"),
+    .side_file_variables =
+        TEXTS("CC_PRINT_OPTIONS", "CC_PRINT_HEADERS", "CC_LOG_DIAGNOSTICS", "CC_PRINT_PROC_STAT"),
     .folder_flags = HOST_FOLDER_FLAGS,
     .processor_flags = TEXTS("-m*=native"),
     .shows_call_id = shows_call_id,

@@ -4,9 +4,11 @@
 const struct tool gcc_tool = {
     .name = "gcc",
     .kind = STEP_HOST_COMPILE,
-    .variables = TEXTS("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH",
-                       "GCC_EXEC_PREFIX", "GCC_COMPARE_DEBUG", "SOURCE_DATE_EPOCH",
-                       "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"),
+    .variables =
+        TEXTS("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX",
+              "GCC_COMPARE_DEBUG", "SOURCE_DATE_EPOCH", "DEPENDENCIES_OUTPUT",
+              "SUNPRO_DEPENDENCIES", "GCC_ROOT", "G++_ROOT", "BINUTILS_ROOT"),
+    .side_file_variables = TEXTS("DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"),
     .diagnostic_variables =
         TEXTS("LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "TERM", "TERM_URLS",
               "COLUMNS", "GCC_COLORS", "GCC_URLS", "GCC_EXTRA_DIAGNOSTIC_OUTPUT"),

@@ -57,7 +57,9 @@ static bool rename_module(const struct step *step, struct buffer *out)
         return file_write(step->outputs->path, object.data, object.size);
 
     struct digest digest =
-        object_can_be_linked_twice(input) ? hash_text(step->argv.items[0]) : hash_buffer(&object);
+        object_can_be_linked_twice(input)
+            ? hash_text(text_format("%s %s", step->argv.items[0], hash_hex(hash_buffer(&object))))
+            : hash_buffer(&object);
     const char *old = text_format("%s", symbol + strlen(MODULE_SYMBOL));
     const char *name = text_format(MODULE_PREFIX "%s", hash_hex(digest));
     if (strlen(old) <= strlen(name))

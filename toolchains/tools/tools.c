@@ -2,6 +2,7 @@
 #include "support/arena.h"
 #include "toolchains/tools/descriptors.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 static const struct tool nvlink_tool = {
@@ -119,6 +120,24 @@ struct strvec tools_settings(const struct strvec *env)
     for (size_t i = 0; i < tuning.count; i++)
         strvec_push_unique(&settings, tuning.items[i]);
     return settings;
+}
+
+bool tools_key_variable(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        if (text_matches_any(name, tools[i]->variables) ||
+            text_matches_any(name, tools[i]->tuning_variables))
+            return true;
+    return false;
+}
+
+bool tools_have_side_file_variable(void)
+{
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        for (const char *const *name = tools[i]->side_file_variables; name && *name != NULL; name++)
+            if (getenv(*name) != NULL)
+                return true;
+    return false;
 }
 
 struct strvec tools_diagnostic_variables(void)

@@ -1,0 +1,77 @@
+#!/usr/bin/env bats
+# observer.so itself: that it sees what the kernel sees, and changes nothing.
+
+load ../lib/common
+
+OBSERVER=$BUILD/lib/cudacc/observer.so
+
+# unseen_paths COMMAND...: prints each path that strace saw a process use, and the log lacks.
+unseen_paths() {
+  truncate -s 256M log
+  printf %s "$PWD" | dd of=log bs=1 seek=8 conv=notrunc status=none
+  strace -f -qq -y -s 4096 -o trace -e trace=%file -e signal=none \
+    -E "LD_PRELOAD=$OBSERVER" -E "CUDACC_OBSERVER_LOG=$PWD/log" "$@" >/dev/null
+  python3 "$ROOT/tests/lib/unseen_paths.py" log trace
+}
+
+@test "the log has every path that strace sees nvcc use, through to the device link" {
+  need strace python3
+  write_kernel k.cu
+  run -0 unseen_paths "$NVCC" -rdc=true -lineinfo -c k.cu -MD
+  [ "$output" = "" ]
+  run -0 unseen_paths "$NVCC" -dlink k.o
+  [ "$output" = "" ]
+}
+
+@test "the log has every path that strace sees clang use" {
+  need strace python3 clang++-22
+  write_lean k.cu <<<$'#include <stddef.h>\n__device__ int x;'
+  run -0 unseen_paths clang++-22 -nocudainc -Wno-unknown-cuda-version --offload-arch=sm_80 \
+    "--cuda-path=$TOOLKIT" -g -c k.cu
+  [ "$output" = "" ]
+}
+
+@test "the log has every path that strace sees a wrapper's usual commands use" {
+  need strace python3
+  mkdir -p real/sub
+  ln -s real link
+  run -0 unseen_paths bash -c 'cd -P link && cd .. && readlink -f link && ls real link/* &&
+    find real && test -x real/none; cp /bin/sh copy && mv copy moved && ln -s moved alias &&
+    rm alias && mkdir -p a/b && realpath a/b && t=$(mktemp) && cat "$t" && sed -n p /etc/passwd'
+  [ "$output" = "" ]
+}
+
+@test "that comparison notices a call that goes around the C library" {
+  need strace python3
+  printf '#include <sys/syscall.h>\n#include <unistd.h>\nint main(void) { syscall(SYS_faccessat, -100, "hidden", 0); }\n' >raw.c
+  cc raw.c -o raw
+  run -0 unseen_paths ./raw
+  [[ $output == *"/hidden" ]]
+}
+
+@test "each wrapped function that the C library has in several versions goes to today's" {
+  libc=$(ldd /bin/sh | awk '/libc\.so/ { print $3 }')
+  checked=0
+  for name in $(nm -D --defined-only "$OBSERVER" | awk '{ print $3 }'); do
+    # Two versions at one address are one function.
+    versions=$(nm -D --defined-only "$libc" | grep " $name@" || true)
+    [ "$(cut -d ' ' -f 1 <<<"$versions" | sort -u | wc -l)" -gt 1 ] || continue
+    grep -F "{\"$name\", \"$(sed -n 's/.*@@//p' <<<"$versions")\"}" "$ROOT/driver/observe/intercept/record.c"
+    checked=$((checked + 1))
+  done
+  [ "$checked" -ge 3 ]
+}
+
+@test "a log that outgrows its first mapping loses nothing" {
+  mkdir many
+  for i in {1..4000}; do
+    echo "#if __has_include(\"many/a-header-with-a-long-name-that-is-not-there-yet-$i.h\")"
+    printf 'int found_%s = 1;\n#endif\n' "$i"
+  done >a.cpp
+  "$CUDACC" "$NVCC" -c a.cpp
+  traced "$CUDACC" "$NVCC" -c a.cpp
+  [ "$(started)" = 0 ]
+  touch many/a-header-with-a-long-name-that-is-not-there-yet-4000.h
+  "$CUDACC" "$NVCC" -c a.cpp
+  nm a.o | grep -q found_4000
+}

@@ -1,0 +1,64 @@
+"""Usage: unseen_paths.py LOG TRACE
+
+Prints each path in the output of `strace -f -y` that the observer's log does not account for.
+"""
+
+import os
+import re
+import struct
+import sys
+
+# What the loader and the C library look at on their own behalf.
+INTERNAL = re.compile(
+    r"^/(proc|sys|dev)(/|$)|\.so(\.[\d.]+)?(\.\w+)?$|^/etc/(ld\.so\.|localtime|nsswitch|passwd|group|selinux)"
+    r"|/(locale|gconv|zoneinfo|glibc-hwcaps|selinux)(/|$)"
+    r"|/(tls|haswell|avx512_1|x86_64|xeon_phi)(/(haswell|avx512_1|x86_64))*$"
+)
+CALL = re.compile(r'^\d+ +(\w+)\((?:\w+<([^>]*)>, )?"([^"]+)"')
+
+
+def logged_paths(name):
+    with open(name, "rb") as log:
+        used = struct.unpack("Q", log.read(8))[0]
+        log.seek(8 + 4096)
+        data = log.read(used)
+    paths, offset = set(), 0
+    while offset < used:
+        kind = chr(struct.unpack_from("QII", data, offset)[2])
+        end = data.index(0, offset + 16)
+        if kind in "RWDAPLNKSE":
+            paths.add((kind, os.path.abspath(data[offset + 16 : end].decode())))
+        offset = end + 1
+    return paths
+
+
+def main():
+    logged = logged_paths(sys.argv[1])
+    exact = {path for _, path in logged}
+    # realpath, and the loader, look at each folder on the way to a path.
+    on_the_way = set()
+    for path in exact | set(os.environ["PATH"].split(":")):
+        for spelling in (path, os.path.realpath(path)):
+            while spelling not in on_the_way:
+                on_the_way.add(spelling)
+                spelling = os.path.dirname(spelling)
+    unseen = set()
+    with open(sys.argv[2], encoding="utf-8") as trace:
+        for line in trace:
+            call = CALL.match(line)
+            if call is None or call[1] in ("getcwd", "statfs", "symlink", "symlinkat"):
+                continue
+            path = os.path.abspath(os.path.join(call[2] or "", call[3]))
+            known = path in exact or os.path.realpath(path) in exact or INTERNAL.search(path)
+            if call[1] == "readlink" or "S_IFDIR" in line or "<unfinished" in line:
+                known = known or path in on_the_way
+            # A search of PATH is observed by what it finds; the loader's is a stated limit.
+            searches = call[1] == "execve" or (call[1].startswith("faccessat") and "X_OK" in line)
+            if searches and os.path.dirname(path) in on_the_way:
+                known = known or not os.path.exists(path) or os.path.basename(path) in map(os.path.basename, exact)
+            if not known and path != os.path.abspath(sys.argv[1]):
+                unseen.add(f"{call[1]} {path}")
+    print("\n".join(sorted(unseen)), end="")
+
+
+main()
