@@ -4,12 +4,12 @@
 #include "driver/config/config.h"
 #include "driver/distribute/engines.h"
 #include "driver/distribute/order.h"
+#include "support/machine.h"
 #include "support/marker.h"
 #include "toolchains/sendable.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -142,10 +142,10 @@ static void await_local_turn(const struct call *call)
 {
     const char *path = marker_path(call, "turns");
     const int fd = path == NULL ? -1 : open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    cpu_set_t allowed;
-    const int turns = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    const struct machine machine = machine_find("");
+    const unsigned turns = machine_cores(&machine);
     while (fd >= 0 && process_interruption() == 0) {
-        for (int turn = 0; turn < turns; turn++) {
+        for (unsigned turn = 0; turn < turns; turn++) {
             const struct flock byte = {.l_type = F_WRLCK, .l_start = turn, .l_len = 1};
             if (fcntl(fd, F_SETLK, &byte) == 0 || (errno != EAGAIN && errno != EACCES))
                 return;

@@ -4,50 +4,12 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    SMALL_FILE = 1 << 16,
-    /* cicc and ptxas on a large file take about this much. */
-    STEP_MEMORY_KIB = 2 << 20,
-};
-
-/* The number after the `field`th of the separators in a kernel file, or `otherwise`. */
-static double kernel_number(const char *path, const char *label, size_t field, double otherwise)
-{
-    struct buffer text = {0};
-    const char *start = file_read(path, SMALL_FILE, &text) ? strstr(text.data, label) : NULL;
-    const struct strvec fields = strvec_split(start == NULL ? "" : start, " /\n");
-    const double number = field < fields.count ? strtod(fields.items[field], NULL) : 0;
-    return number > 0 ? number : otherwise;
-}
-
-static unsigned count_cores(void)
-{
-    cpu_set_t allowed;
-    const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-    const double quota = kernel_number("/sys/fs/cgroup/cpu.max", "", 0, INT_MAX) /
-                         kernel_number("/sys/fs/cgroup/cpu.max", "", 1, 1);
-    const int usable = quota < cores ? (int)quota : cores;
-    return usable < 1 ? 1 : usable > UCHAR_MAX ? UCHAR_MAX : (unsigned)usable;
-}
-
-static bool has_idle_core(const struct slots *slots)
-{
-    const double runnable_besides_us = kernel_number("/proc/loadavg", "", 3, INT_MAX) - 1;
-    return runnable_besides_us < slots->cores;
-}
-
-static bool has_free_memory(void)
-{
-    const double group_free = kernel_number("/sys/fs/cgroup/memory.max", "", 0, (double)LONG_MAX) -
-                              kernel_number("/sys/fs/cgroup/memory.stat", "anon ", 1, 0);
-    return group_free / 1024 > STEP_MEMORY_KIB &&
-           kernel_number("/proc/meminfo", "MemAvailable:", 1, 0) > STEP_MEMORY_KIB;
-}
+/* cicc and ptxas on a large file take about this much. */
+#define STEP_MEMORY ((uint64_t)2 << 30)
 
 /* Opened anew, so that reading without blocking does not change make's own descriptor. */
 static int open_jobserver(void)
@@ -99,7 +61,9 @@ static bool lock_cores(struct slots *slots, size_t wanted)
 void slots_open(struct slots *slots, const struct store *store, unsigned threads)
 {
     *slots = (struct slots){.is_explicit = threads > 0, .jobserver = open_jobserver()};
-    slots->cores = count_cores();
+    slots->machine = machine_find("");
+    const unsigned cores = machine_cores(&slots->machine);
+    slots->cores = cores > UCHAR_MAX ? UCHAR_MAX : cores;
     slots->limit = threads > 0 ? threads : slots->cores;
     slots->core_locks = store_open_file(store, "cores", O_RDWR);
     (void)lock_cores(slots, 1);
@@ -113,7 +77,8 @@ size_t slots_count(const struct slots *slots)
 /* The cheapest question first, since a busy machine asks it again and again. */
 static bool take_idle_core(struct slots *slots, size_t wanted)
 {
-    if (lock_cores(slots, wanted) && has_idle_core(slots) && has_free_memory())
+    if (lock_cores(slots, wanted) && machine_load(&slots->machine) < slots->cores &&
+        machine_available_memory(&slots->machine) > STEP_MEMORY)
         return true;
     slots_keep(slots, slots_count(slots));
     return false;

@@ -4,10 +4,12 @@
 #define CUDACC_DRIVER_RUN_SLOTS_H
 
 #include "cache/store.h"
+#include "support/machine.h"
 
 struct slots {
     unsigned limit;   /* on all slots, the first included */
     bool is_explicit; /* the user asked for `limit`, idle or not */
+    struct machine machine;
     unsigned cores;
     int jobserver; /* or -1 */
     int core_locks;

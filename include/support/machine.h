@@ -1,0 +1,25 @@
+/* What this process may use of the machine: the least that the hardware, its control group and
+ * each ancestor of that group allow, under either version of cgroups. */
+#ifndef CUDACC_SUPPORT_MACHINE_H
+#define CUDACC_SUPPORT_MACHINE_H
+
+#include "support/text.h"
+
+#include <stdint.h>
+
+struct machine {
+    const char *root;
+    struct strvec cpu_groups; /* folders */
+    struct strvec memory_groups;
+};
+
+/* `root` holds proc and sys: "" but in tests. Limits are read afresh by each question below. */
+struct machine machine_find(const char *root);
+/* At least 1. */
+unsigned machine_cores(const struct machine *machine);
+/* In bytes, counting cached files as free. 0 when /proc does not say. */
+uint64_t machine_available_memory(const struct machine *machine);
+/* The threads that want a core now, besides the one that asks. UINT_MAX when /proc does not say. */
+unsigned machine_load(const struct machine *machine);
+
+#endif
