@@ -39,18 +39,37 @@ static struct process_exit send_by_distcc(struct shipment *shipment)
     return process_run(&argv, &options, &shipment->messages, &shipment->messages);
 }
 
+/* What a job asked for is left in its environment, where srun takes it for the step's wishes. */
+static const char *const slurm_job_requests[] = {"SLURM_CPUS_PER_GPU",
+                                                 "SLURM_CPUS_PER_TASK",
+                                                 "SLURM_GPUS",
+                                                 "SLURM_GPUS_PER_NODE",
+                                                 "SLURM_GPUS_PER_SOCKET",
+                                                 "SLURM_GPUS_PER_TASK",
+                                                 "SLURM_GPU_BIND",
+                                                 "SLURM_GPU_FREQ",
+                                                 "SLURM_GRES_FLAGS",
+                                                 "SLURM_MEM_PER_GPU",
+                                                 "SLURM_NTASKS_PER_GPU",
+                                                 "SLURM_TRES_BIND",
+                                                 "SLURM_TRES_PER_TASK",
+                                                 NULL};
+
 static struct process_exit send_by_slurm(struct shipment *shipment)
 {
     struct strvec argv = STRVEC("srun", "--nodes=1", "--ntasks=1", "--job-name=cudacc", "--chdir=/",
                                 "--mpi=none", "--quiet");
     if (getenv("SLURM_IMMEDIATE") == NULL)
         strvec_push(&argv, "--immediate=30");
-    /* Within an allocation, a step otherwise takes every processor of its node. */
-    if (getenv("SLURM_JOB_ID") != NULL)
-        strvec_push(&argv, "--exact");
+    struct process_options options = {.env = worker_environment(shipment->step),
+                                      .input_path = shipment->order_path};
+    /* Left to itself a step takes all of the job's processors, GPUs and memory on its node, and
+     * the others wait. To a step, but not to a new job, --mem=0 means that it reserves none. */
+    if (getenv("SLURM_JOB_ID") != NULL) {
+        STRVEC_PUSH(&argv, "--exact", "--cpus-per-task=1", "--gres=none", "--mem=0");
+        strvec_push_all(&options.env, slurm_job_requests);
+    }
     strvec_push(&argv, path_installed(WORKER));
-    const struct process_options options = {.env = worker_environment(shipment->step),
-                                            .input_path = shipment->order_path};
     struct buffer reply = {0};
     const struct process_exit exit = process_run(&argv, &options, &reply, &shipment->messages);
     (void)file_write(shipment->reply_path, reply.data, reply.size);

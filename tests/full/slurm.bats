@@ -36,11 +36,14 @@ MailProg=/bin/true
 MessageTimeout=3
 ProctrackType=proctrack/linuxproc
 SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
+SelectTypeParameters=CR_CPU_Memory
+DefMemPerCPU=1000
+GresTypes=gpu
 SlurmdParameters=config_overrides
-NodeName=node NodeAddr=127.0.0.1 CPUs=2
+NodeName=node NodeAddr=127.0.0.1 CPUs=2 RealMemory=4000 Gres=gpu:1
 PartitionName=build Nodes=node Default=YES
 EOF
+  echo 'Name=gpu File=/dev/null' >"$SERVERS/gres.conf"
   launch slurmctld "${INSIDE[@]}" slurmctld -D
   CONTROLLER=$SERVER
   launch slurmd "${INSIDE[@]}" slurmd -D -N node
@@ -71,6 +74,27 @@ has_completed() {
   [ "$(grep -c 'launch task' "$SERVERS/slurmd.log")" = 2 ]
   "$NVCC" -cubin k.cu
   cmp sent.cubin k.cubin
+}
+
+@test "slurm: a step takes none of the job's GPUs or memory" {
+  start_cluster
+  write_kernel k.cu
+  # The job's own step holds them all until the compile is over.
+  cat >job <<'END'
+srun --ntasks=1 --exact sh -c 'touch holding; until [ -e over ]; do sleep 0.1; done' &
+until [ -e holding ]; do sleep 0.1; done
+SLURM_IMMEDIATE=3 "$CUDACC" -ptx k.cu
+touch over
+wait
+END
+  local request launches=0
+  for request in --gres=gpu:1 --gpus=1 --gpus-per-node=1; do
+    rm -rf holding over "$CUDACC_DIR"
+    run -0 timeout 60 "${INSIDE[@]}" salloc --quiet --ntasks=2 --mem=2000 "$request" sh job
+    [ -z "$output" ]
+    launches=$((launches + 2))
+    [ "$(grep -c 'launch task' "$SERVERS/slurmd.log")" = $launches ]
+  done
 }
 
 is_running() {
