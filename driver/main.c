@@ -3,6 +3,7 @@
 #include "driver/call/call.h"
 #include "driver/commands/commands.h"
 #include "driver/config/config.h"
+#include "plan/reasons.h"
 #include "support/file.h"
 #include "support/path.h"
 
@@ -54,6 +55,32 @@ static void configure(struct call *call, struct remote *remote)
     call->query.cache_dir = config->dir;
 }
 
+static const char *choose_backend(struct call *call)
+{
+    const char *error = backend_choose(&call->request, &call->query, &call->backend);
+    const char *mistake = error == NULL ? NULL : backend_setting_mistake(&call->query);
+    if (mistake == NULL)
+        return error;
+    strvec_push(&call->config.problems,
+                text_format("%s: %s", config_origin(&call->config, "backend"), mistake));
+    call->query.backend = "auto";
+    return backend_choose(&call->request, &call->query, &call->backend);
+}
+
+static void warn_of_settings(const struct call *call)
+{
+    for (size_t i = 0; i < call->config.problems.count; i++)
+        text_notify("warning: %s", call->config.problems.items[i]);
+}
+
+static void warn_of_toolkit(const struct call *call)
+{
+    const char *warning = backend_cuda_home_warning(&call->request, &call->query, &call->backend);
+    /* Build systems parse the answer to --version. */
+    if (warning != NULL && !text_equal(call->request.route_reason, REASON_QUERY))
+        text_notify("warning: %s", warning);
+}
+
 static const char *understand(struct call *call)
 {
     struct request *request = &call->request;
@@ -65,7 +92,7 @@ static const char *understand(struct call *call)
     request->dialect->parse(request);
     const char *error = request->error;
     if (error == NULL)
-        error = backend_choose(request, &call->query, &call->backend);
+        error = choose_backend(call);
     return error != NULL ? error : request->error;
 }
 
@@ -73,7 +100,7 @@ int main(int argc, char **argv)
 {
     if (argc < 1)
         return EXIT_FAILURE;
-    struct call call = {.started = process_clock()};
+    struct call call = {.started = process_clock(), .steady_started = process_steady_clock()};
     struct strvec *args = &call.request.args;
     *args = strvec_from((const char *const *)argv + 1);
     if (toolchain_for_program(argv[0]) != NULL) {
@@ -91,13 +118,14 @@ int main(int argc, char **argv)
     configure(&call, &remote);
     const char *error = understand(&call);
     if (error != NULL) {
+        warn_of_settings(&call);
         text_notify("%s", error);
         return EXIT_FAILURE;
     }
     /* The outer call does the caching, and has already complained of the settings. */
     if (getenv(BACKEND_CHAIN_VARIABLE) != NULL)
         call_exec_compiler(&call);
-    for (size_t i = 0; i < call.config.problems.count; i++)
-        text_notify("warning: %s", call.config.problems.items[i]);
+    warn_of_settings(&call);
+    warn_of_toolkit(&call);
     return call_perform(&call);
 }

@@ -163,6 +163,7 @@ setup_full_tests() {
   install_conda clang18 clangxx=18
   install_conda seaweedfs seaweedfs
   install_wheels wheels-newest "${TOOLKIT_WHEELS[@]/%/==13.*}"
+  install_wheels wheels-tile "${TOOLKIT_WHEELS[@]/%/==13.*}" 'nvidia-cuda-tileiras==13.*'
   install_pytorch
 }
 

@@ -65,11 +65,21 @@ void process_raise_interruption(void)
     }
 }
 
-double process_clock(void)
+static double read_clock(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+double process_clock(void)
+{
+    return read_clock(CLOCK_REALTIME);
+}
+
+double process_steady_clock(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
 }
 
 bool process_succeeded(struct process_exit exit)
@@ -201,7 +211,7 @@ static bool any_open(const struct channel *channels)
 
 static struct process_exit await_child(pid_t child, struct channel *channels, double timeout)
 {
-    const double deadline = process_clock() + timeout;
+    const double deadline = process_steady_clock() + timeout;
     long pause_nanoseconds = 20000;
     int status = 0;
     for (;;) {
@@ -209,7 +219,7 @@ static struct process_exit await_child(pid_t child, struct channel *channels, do
         const bool active = any_open(channels) && read_channels(channels);
         if (!active && waitpid(child, &status, WNOHANG) == child)
             break;
-        if (interruption != 0 || (timeout > 0 && process_clock() > deadline)) {
+        if (interruption != 0 || (timeout > 0 && process_steady_clock() > deadline)) {
             kill(-child, SIGKILL);
             TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
             return (struct process_exit){

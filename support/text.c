@@ -100,6 +100,14 @@ char *text_replace(const char *text, const char *from, const char *to)
     return replace_bytes(text, strlen(text), from, to).data;
 }
 
+char *text_with_case(const char *text, int (*convert)(int))
+{
+    char *converted = text_slice(text, strlen(text));
+    for (char *letter = converted; *letter != '\0'; letter++)
+        *letter = (char)convert((unsigned char)*letter);
+    return converted;
+}
+
 char *text_printable(const char *text)
 {
     char *copy = text_slice(text, strlen(text));

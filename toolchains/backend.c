@@ -1,10 +1,13 @@
 /* Choosing the compiler for a request. */
 #include "support/arena.h"
+#include "support/file.h"
 #include "support/path.h"
+#include "support/suggest.h"
 #include "toolchains/find/discovery.h"
 #include "toolchains/toolchain.h"
 #include "toolchains/translation.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void list_kind(struct backend_list *list, const struct toolchain *toolchain,
@@ -51,15 +54,43 @@ static const char *list_named(struct backend_list *list, const struct backend_qu
     return NULL;
 }
 
-static bool names_a_program(const struct backend_query *query)
+bool backend_is_named(const struct backend_query *query)
 {
     return !text_equal(query->backend, "auto") && toolchain_named(query->backend) == NULL;
+}
+
+/* A path, or a name such as clang++ or nvcc-12.1. "nvccc" and "ccache nvcc" are neither. */
+static bool is_spelled_as_compiler(const char *name)
+{
+    if (strpbrk(name, " ,;") != NULL)
+        return false;
+    return strchr(name, '/') != NULL ||
+           (toolchain_for_program(name) != NULL && strpbrk(name, "+-0123456789") != NULL);
+}
+
+const char *backend_setting_mistake(const struct backend_query *query)
+{
+    const char *name = query->backend;
+    if (!backend_is_named(query) || list_named(&(struct backend_list){0}, query) == NULL)
+        return NULL;
+    if (strchr(name, '/') != NULL && file_is_folder(name))
+        return text_format("the backend %s is a folder; a toolkit is named by cuda_path", name);
+    const char *program = file_find_program(name, getenv("PATH"));
+    if (program != NULL && file_is_executable(program))
+        return text_format("the backend '%s' is not an nvcc, a clang or an nvc++", name);
+    if (is_spelled_as_compiler(name))
+        return NULL;
+    struct strvec kinds = STRVEC("auto");
+    for (size_t i = 0; toolchains[i] != NULL; i++)
+        strvec_push(&kinds, toolchains[i]->name);
+    return text_format("the backend '%s' is neither a compiler nor one of %s%s", name,
+                       strvec_join(&kinds, ", "), suggest_clause(name, &kinds));
 }
 
 struct backend_list backend_list_installed(const struct backend_query *query)
 {
     struct backend_list found = {0};
-    if (names_a_program(query))
+    if (backend_is_named(query))
         (void)list_named(&found, query);
     for (size_t i = 0; toolchains[i] != NULL; i++)
         list_kind(&found, toolchains[i], query, true);
@@ -147,7 +178,7 @@ const char *backend_choose(struct request *request, const struct backend_query *
 
     if (called != NULL)
         LIST_APPEND(&list, (struct backend){.toolchain = request->dialect, .path = called});
-    else if (names_a_program(query))
+    else if (backend_is_named(query))
         refusal = list_named(&list, query);
     else
         list_kind(&list, kind != NULL ? kind : request->dialect, query, false);

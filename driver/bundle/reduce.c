@@ -44,14 +44,14 @@ static struct replay_result replay_text(const struct reducer *reducer, const str
 static bool still_fails(const struct buffer *text, void *context)
 {
     struct reducer *reducer = context;
-    const double left = reducer->deadline - process_clock();
+    const double left = reducer->deadline - process_steady_clock();
     reducer->stop = left <= 0 || process_interruption() != 0;
     reducer->options.timeout_seconds = left;
     if (reducer->stop || replay_text(reducer, text).verdict != REPLAY_SAME_FAILURE)
         return false;
-    if (process_clock() - reducer->last_progress >= PROGRESS_SECONDS) {
+    if (process_steady_clock() - reducer->last_progress >= PROGRESS_SECONDS) {
         text_notify("%zu lines left", count_lines(text));
-        reducer->last_progress = process_clock();
+        reducer->last_progress = process_steady_clock();
     }
     return true;
 }
@@ -95,7 +95,7 @@ static const char *run_reducer(struct reducer *reducer, struct buffer *text)
     const struct process_options options = {
         .env = STRVEC(text_format("TMPDIR=%s", reducer->bundle->scratch)),
         .folder = folder,
-        .timeout_seconds = reducer->deadline - process_clock(),
+        .timeout_seconds = reducer->deadline - process_steady_clock(),
     };
     if (options.timeout_seconds <= 0)
         return "the time limit was reached";
@@ -133,9 +133,9 @@ static const char *check_start(struct reducer *reducer, struct buffer *text)
     if (!file_read(path_join(reducer->bundle->folder, file), FILE_READ_LIMIT, text))
         return text_format("%s: %s", file, strerror(errno));
 
-    const double started = process_clock();
+    const double started = process_steady_clock();
     const struct replay_result first = replay_text(reducer, text);
-    reducer->first_seconds = process_clock() - started;
+    reducer->first_seconds = process_steady_clock() - started;
     if (first.verdict == REPLAY_COMPILES)
         return "its preprocessed source compiles";
     if (first.verdict == REPLAY_OTHER_FAILURE)
@@ -151,12 +151,13 @@ const char *reduce_bundle(const struct open_bundle *bundle, const char *compiler
         .options = {.compiler = compiler,
                     .source = path_join(bundle->scratch, CANDIDATE),
                     .timeout_seconds = seconds},
-        .deadline = process_clock() + seconds,
+        .deadline = process_steady_clock() + seconds,
     };
     struct buffer text = {0};
     const char *problem = check_start(&reducer, &text);
     if (problem != NULL)
-        return process_clock() < reducer.deadline ? problem : "one compile outlasts the time limit";
+        return process_steady_clock() < reducer.deadline ? problem
+                                                         : "one compile outlasts the time limit";
     reduction->original_lines = count_lines(&text);
     text_notify("%zu lines fail in %s; reducing for at most %s", reduction->original_lines,
                 units_seconds(reducer.first_seconds), units_seconds(seconds));

@@ -3,6 +3,7 @@
 #include "driver/faults/rules.h"
 #include "support/file.h"
 #include "support/suggest.h"
+#include "toolchains/toolchain.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@ static json_t *setting_json(const struct config_setting *setting)
                      report_json_text(setting->origin), "summary", setting->summary);
 }
 
-static void print_json(const struct config *config, const struct strvec *rule_problems)
+static void print_json(const struct config *config, const struct strvec *late_problems)
 {
     json_t *settings = json_object();
     struct config_setting setting;
@@ -26,7 +27,7 @@ static void print_json(const struct config *config, const struct strvec *rule_pr
                                                file_exists(path)));
     }
     struct strvec problems = strvec_copy(&config->problems);
-    strvec_extend(&problems, rule_problems);
+    strvec_extend(&problems, late_problems);
     report_json(json_pack("{so so so}", "settings", settings, "files", files, "problems",
                           report_json_texts(&problems)));
 }
@@ -66,6 +67,17 @@ static int print_one(const struct config *config, const char *key, bool json)
     return EXIT_USAGE;
 }
 
+/* Those that a compile finds only when it comes to use the setting. */
+static struct strvec find_late_problems(const struct config *config)
+{
+    struct strvec problems = fallback_rules_load(config->fallback_rules).problems;
+    const char *mistake = backend_setting_mistake(
+        &(struct backend_query){.backend = config->backend, .cache_dir = config->dir});
+    if (mistake != NULL)
+        strvec_push(&problems, text_format("%s: %s", config_origin(config, "backend"), mistake));
+    return problems;
+}
+
 int command_config(const struct config *config, const struct strvec *args)
 {
     bool json = false;
@@ -73,17 +85,17 @@ int command_config(const struct config *config, const struct strvec *args)
     struct strvec keys = {0};
     if (!commands_parse("config", args, options, 1, &keys))
         return EXIT_USAGE;
-    const struct strvec rule_problems = fallback_rules_load(config->fallback_rules).problems;
+    const struct strvec late_problems = find_late_problems(config);
     int status = EXIT_SUCCESS;
     if (keys.count > 0)
         status = print_one(config, keys.items[0], json);
     else if (json)
-        print_json(config, &rule_problems);
+        print_json(config, &late_problems);
     else
         print_table(config);
     (void)fflush(stdout);
-    for (size_t i = 0; i < rule_problems.count; i++)
-        text_notify("%s", rule_problems.items[i]);
-    return status == EXIT_SUCCESS && config->problems.count + rule_problems.count > 0 ? EXIT_FAILURE
+    for (size_t i = 0; i < late_problems.count; i++)
+        text_notify("%s", late_problems.items[i]);
+    return status == EXIT_SUCCESS && config->problems.count + late_problems.count > 0 ? EXIT_FAILURE
                                                                                       : status;
 }

@@ -14,6 +14,8 @@
 #define VARIABLE_PREFIX "CUDACC_"
 #define FILE_NAME "cudacc.conf"
 
+static const char *const blanks[] = {" ", "\t", "\r", "\n", "\xc2\xa0", NULL};
+
 static size_t key_index(const char *name)
 {
     size_t index = 0;
@@ -30,17 +32,30 @@ static struct strvec key_names(void)
     return names;
 }
 
-static const char *with_case(const char *text, int (*convert)(int))
+/* Files of variables leave carriage returns, and web pages no-break spaces. */
+static const char *trimmed(const char *text)
 {
-    char *converted = text_slice(text, strlen(text));
-    for (char *letter = converted; *letter != '\0'; letter++)
-        *letter = (char)convert((unsigned char)*letter);
-    return converted;
+    const char *end = text + strlen(text);
+    for (const char *const *blank = blanks; *blank != NULL;) {
+        const size_t size = strlen(*blank);
+        const bool fits = size <= (size_t)(end - text);
+        if (fits && memcmp(text, *blank, size) == 0) {
+            text += size;
+            blank = blanks;
+        } else if (fits && memcmp(end - size, *blank, size) == 0) {
+            end -= size;
+            blank = blanks;
+        } else {
+            blank++;
+        }
+    }
+    return text_slice(text, (size_t)(end - text));
 }
 
 static const char *assign(struct config *config, size_t index, const char *text, const char *origin,
                           const char *folder)
 {
+    text = trimmed(text);
     const char *problem = config_key_assign(&config_keys[index], config, text, folder);
     if (problem == NULL)
         config->origins[index] = text[0] == '\0' ? NULL : origin;
@@ -107,7 +122,7 @@ static void apply_file(struct config *config, const char *path, bool required)
 
 static const char *apply_variable(struct config *config, const char *variable, const char *value)
 {
-    const char *name = with_case(variable + strlen(VARIABLE_PREFIX), tolower);
+    const char *name = text_with_case(variable + strlen(VARIABLE_PREFIX), tolower);
     const size_t index = key_index(name);
     if (index < config_key_count)
         return assign(config, index, value, variable, NULL);
@@ -117,7 +132,7 @@ static const char *apply_variable(struct config *config, const char *variable, c
     if (nearest == NULL)
         return NULL;
     return text_format("unknown variable; did you mean " VARIABLE_PREFIX "%s?",
-                       with_case(nearest, toupper));
+                       text_with_case(nearest, toupper));
 }
 
 static void apply_environment(struct config *config)
@@ -170,10 +185,15 @@ void config_load(struct config *config)
     derive_defaults(config);
 }
 
-bool config_is_set(const struct config *config, const char *key)
+const char *config_origin(const struct config *config, const char *key)
 {
     const size_t index = key_index(key);
-    return index < config_key_count && config->origins[index] != NULL;
+    return index < config_key_count ? config->origins[index] : NULL;
+}
+
+bool config_is_set(const struct config *config, const char *key)
+{
+    return config_origin(config, key) != NULL;
 }
 
 struct store config_store(const struct config *config)

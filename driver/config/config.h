@@ -56,6 +56,8 @@ struct config {
 };
 
 void config_load(struct config *config);
+/* "FILE:LINE" or the variable that gave this key its value, or NULL. */
+const char *config_origin(const struct config *config, const char *key);
 /* Whether a file or a variable gave this key its value. */
 bool config_is_set(const struct config *config, const char *key);
 

@@ -1,11 +1,14 @@
 #include "driver/config/keys.h"
 
+#include "driver/config/paths.h"
 #include "support/arena.h"
 #include "support/file.h"
 #include "support/path.h"
 #include "support/units.h"
 #include "support/url.h"
+#include "toolchains/toolchain.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -14,7 +17,7 @@
 
 const struct config_key config_keys[] = {
     {KEY(backend), KIND_PROGRAM, "auto", NULL, "auto, a kind of compiler, or its name or path"},
-    {KEY(cuda_path), KIND_PATH, NULL, NULL, "root of the CUDA toolkit"},
+    {KEY(cuda_path), KIND_TOOLKIT, NULL, NULL, "root of the CUDA toolkit"},
     {KEY(dir), KIND_PATH, NULL, NULL, "cache folder"},
     {KEY(max_size), KIND_SIZE, "10G", NULL, "size limit of the cache"},
     {KEY(compress_above), KIND_SIZE, "64M", NULL, "smaller outputs are kept uncompressed"},
@@ -45,22 +48,6 @@ const struct config_key config_keys[] = {
 const size_t config_key_count = COUNT_OF(config_keys);
 _Static_assert(COUNT_OF(config_keys) <= CONFIG_MAX_KEYS, "struct config has too few origins");
 
-static const char *absolute_path(const char *text, const char *folder)
-{
-    const char *home = getenv("HOME");
-    if (home != NULL && (text_equal(text, "~") || text_starts(text, "~/")))
-        text = text_format("%s%s", home, text + 1);
-    if (text[0] != '/' && folder != NULL)
-        text = path_join(folder, text);
-    if (text[0] != '/')
-        text = path_join(path_cwd(), text);
-    struct strvec parts = strvec_split(text, "/");
-    for (size_t i = parts.count; i-- > 0;)
-        if (text_equal(parts.items[i], "."))
-            strvec_remove(&parts, i);
-    return text_format("/%s", strvec_join(&parts, "/"));
-}
-
 static const char *assign_switch(bool *field, const char *text)
 {
     static const char *const words[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
@@ -75,7 +62,7 @@ static const char *assign_switch(bool *field, const char *text)
 static const char *assign_choice(const struct config_key *key, void *field, const char *text)
 {
     const struct strvec choices = strvec_split(key->choices, " ");
-    const size_t index = strvec_find(&choices, text);
+    const size_t index = strvec_find(&choices, text_with_case(text, tolower));
     if (index == choices.count)
         return text_format("'%s' is not one of %s", text, strvec_join(&choices, ", "));
     if (key->kind == KIND_FALLBACK)
@@ -90,13 +77,57 @@ static const char *unless_parsed(bool parsed, const char *text, const char *expe
     return parsed ? NULL : text_format("'%s' is not %s", text, expected);
 }
 
-static const char *assign_real_folder(const char **field, const char *path)
+/* People also name a toolkit by its nvcc, or by the folder that they put on PATH. */
+static const char *toolkit_root(const char *path)
 {
-    const char *real = path_real(path);
-    if (real == NULL || !file_is_folder(real))
-        return text_format("%s is not a folder", path);
-    *field = real;
+    const char *bin = text_ends(path, "/bin/nvcc") ? path_folder(path) : path;
+    return text_ends(bin, "/bin") && !file_exists(path_join(bin, "bin")) ? path_folder(bin) : path;
+}
+
+static const char *assign_path(enum config_kind kind, const char **field, const char *path,
+                               const char *folder)
+{
+    const char *problem = config_path_resolve(&path, folder);
+    if (problem != NULL)
+        return problem;
+    if (kind == KIND_REAL_FOLDER) {
+        const char *real = path_real(path);
+        if (real == NULL || !file_is_folder(real))
+            return text_format("%s is not a folder", path);
+        path = real;
+    }
+    *field = kind == KIND_TOOLKIT ? toolkit_root(path) : path;
     return NULL;
+}
+
+static const char *assign_program(const char **field, const char *text, const char *folder)
+{
+    const char *expanded = text;
+    const char *problem = config_path_expand(&expanded);
+    if (problem != NULL)
+        return problem;
+    if (strchr(expanded, '/') != NULL)
+        return assign_path(KIND_PROGRAM, field, text, folder);
+    const char *lower = text_with_case(expanded, tolower);
+    const bool is_miswritten =
+        !text_equal(lower, expanded) &&
+        (text_equal(lower, "auto") || toolchain_for_program(lower) != NULL) &&
+        file_find_program(expanded, getenv("PATH")) == NULL;
+    *field = is_miswritten ? lower : expanded;
+    return NULL;
+}
+
+/* The text is not quoted back, as it may hold a password. For the same reason a $ is a variable
+ * only in a folder's URL. */
+static const char *assign_url(const char **field, const char *text)
+{
+    if (strstr(text, "://") == NULL)
+        return "expected a URL such as redis://HOST, https://HOST/PATH or file:///FOLDER";
+    const char *folder = text_after(text, "file://");
+    const char *problem = folder == NULL ? NULL : config_path_expand(&folder);
+    if (problem == NULL)
+        *field = folder == NULL ? text : text_format("file://%s", folder);
+    return problem;
 }
 
 const char *config_key_assign(const struct config_key *key, struct config *config, const char *text,
@@ -108,21 +139,19 @@ const char *config_key_assign(const struct config_key *key, struct config *confi
         *(const char **)field = NULL;
         return NULL;
     }
+    if (text_matches_any(text, TEXTS("[\"']*", "\u201c*", "\u2018*")))
+        return "the value itself starts with a quote; leave that out";
+    if (!text_equal(text_printable(text), text))
+        return "the value holds a control character, such as \\t or \\n";
     switch (key->kind) {
     case KIND_PROGRAM:
-        *(const char **)field = strchr(text, '/') == NULL ? text : absolute_path(text, folder);
-        break;
+        return assign_program(field, text, folder);
     case KIND_URL:
-        /* The text is not quoted back, as it may hold a password. */
-        if (strstr(text, "://") == NULL)
-            return "expected a URL such as redis://HOST, https://HOST/PATH or file:///FOLDER";
-        *(const char **)field = text;
-        break;
+        return assign_url(field, text);
     case KIND_PATH:
-        *(const char **)field = absolute_path(text, folder);
-        break;
+    case KIND_TOOLKIT:
     case KIND_REAL_FOLDER:
-        return assign_real_folder(field, absolute_path(text, folder));
+        return assign_path(key->kind, field, text, folder);
     case KIND_WORD:
     case KIND_FALLBACK:
         return assign_choice(key, field, text);

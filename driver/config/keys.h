@@ -9,6 +9,7 @@ enum config_kind {
     KIND_WORD,    /* one of `choices` */
     KIND_URL,
     KIND_PATH,
+    KIND_TOOLKIT,
     KIND_REAL_FOLDER, /* with links resolved */
     KIND_SWITCH,
     KIND_SIZE,

@@ -30,7 +30,8 @@ static void note_steps(struct past_call *record, const struct run *run)
             .arch = step->arch,
             .source = step->source,
             .why_unstored = result->why_unstored,
-            .started = microseconds(result->started),
+            .started =
+                microseconds(run->call->started + (result->started - run->call->steady_started)),
             .duration = microseconds(result->seconds),
             .work = microseconds(result->work_seconds),
         };
@@ -80,7 +81,7 @@ void journal_record(const struct call *call, const struct call_summary *summary)
     struct past_call record = {
         .outcome = summary->outcome,
         .started = microseconds(call->started),
-        .duration = microseconds(process_clock() - call->started),
+        .duration = microseconds(process_steady_clock() - call->steady_started),
         .saved = microseconds(summary->saved_seconds),
         .verify_mismatch = summary->verify_mismatch,
         .reason = summary->reason,

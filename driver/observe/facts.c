@@ -1,5 +1,6 @@
 #include "driver/observe/facts.h"
 
+#include "plan/reasons.h"
 #include "support/file.h"
 #include "support/path.h"
 
@@ -135,6 +136,20 @@ static bool names_working_folder(const struct call *call, const struct step *ste
             observes_by_absolute_path(result, folder));
 }
 
+static bool names_time_macro(const struct step *step, const struct step_result *result)
+{
+    const char *const *macros = tool_of(step)->time_macros;
+    if (macros == NULL || !step->reads_source)
+        return false;
+    for (size_t i = 0; i < result->observations.count; i++) {
+        const struct observation *read = &result->observations.items[i];
+        if (read->kind == OBSERVED_CONTENTS && !strset_contains(&result->programs, read->name) &&
+            file_contains_any(read->name, macros))
+            return true;
+    }
+    return text_contains_any(strvec_join(&step->argv, " "), macros);
+}
+
 void facts_observe_step(const struct call *call, const struct step *step,
                         struct step_result *result)
 {
@@ -145,8 +160,10 @@ void facts_observe_step(const struct call *call, const struct step *step,
         facts_observe(call, FACT_WORKING_FOLDER, list);
     if (step_has_argument(step, tool->processor_flags))
         facts_observe(call, FACT_PROCESSOR, list);
-    if (tool->observed_variable != NULL)
-        (void)observations_take(list, &context, OBSERVED_VARIABLE, tool->observed_variable);
+    for (const char *const *name = tool->observed_variables; name != NULL && *name != NULL; name++)
+        (void)observations_take(list, &context, OBSERVED_VARIABLE, *name);
+    if (result->why_unstored == NULL && names_time_macro(step, result))
+        result->why_unstored = REASON_TIME_MACRO;
     if (step->may_show_call_id && (tool->shows_call_id == NULL || tool->shows_call_id(step)))
         facts_observe(call, FACT_CALL_ID, list);
     /* A silent result serves any language and terminal. */

@@ -25,9 +25,9 @@ void launch_unobserved(const struct call *call, const struct step *step,
         strvec_extend(&options.env, extra_env);
     if (file_make_folders(temporaries, 0700))
         strvec_push(&options.env, text_format("TMPDIR=%s", temporaries));
-    const double started = process_clock();
+    const double started = process_steady_clock();
     result->exit = process_run(&step->argv, &options, &result->out, &result->err);
-    result->work_seconds = process_clock() - started;
+    result->work_seconds = process_steady_clock() - started;
     if (step->kind == STEP_WHOLE)
         result->err = buffer_replace(&result->err, temporaries, path_folder(call->scratch));
 }

@@ -36,7 +36,8 @@ bool guess_is_worthwhile(const struct run *run, size_t index)
         /* A result that cannot be stored would be made twice. */
         if (made->why_unstored != NULL ||
             (text_equal(path, guess_input(plan, step)) &&
-             (made->state != STEP_RUNNING || process_clock() - made->started < patience_seconds)))
+             (made->state != STEP_RUNNING ||
+              process_steady_clock() - made->started < patience_seconds)))
             return false;
     }
     /* A step that has run before may be spared altogether, by the cutoff. */

@@ -15,13 +15,13 @@ static bool try_worker(struct task *task, void *notes, struct step_result *resul
 {
     (void)notes;
     const struct run *run = task->run;
-    struct step_result sent = {.origin = ORIGIN_WORKER, .started = process_clock()};
+    struct step_result sent = {.origin = ORIGIN_WORKER, .started = process_steady_clock()};
     struct strvec tool_files = {0};
     task->keeps_timings |= run->call->config.distribute != NULL;
     if (task->mode != TASK_ANYWHERE ||
         !distribute_step(run->call, &run->plan, task->step, &sent, &tool_files))
         return false;
-    sent.work_seconds = process_clock() - sent.started;
+    sent.work_seconds = process_steady_clock() - sent.started;
     /* The worker's files were equal to these, so it is as if these had run. */
     struct events events = {0};
     for (size_t i = 0; i < tool_files.count; i++)

@@ -96,7 +96,7 @@ static void start(struct schedule *schedule, size_t index)
 {
     struct node *node = &schedule->nodes[index];
     struct step_result *result = &schedule->run->results[index];
-    result->started = process_clock();
+    result->started = process_steady_clock();
     if (!step_process_start(&node->process, schedule->run, index, node->mode)) {
         result->plan_error = REASON_OWN_TROUBLE;
         fail(schedule, index);
@@ -175,7 +175,7 @@ static void finish(struct schedule *schedule, size_t index)
         result->origin = ORIGIN_RAN;
         result->started = node->guess.started;
     }
-    result->seconds = process_clock() - result->started;
+    result->seconds = process_steady_clock() - result->started;
     if (node->mode == TASK_GUESS) {
         node->has_guessed = true;
         node->guess = *result;
@@ -209,7 +209,7 @@ static void watch(struct schedule *schedule, size_t index)
     if (is_unwanted(schedule, index)) {
         step_process_stop(&node->process);
     } else if (!node->announced &&
-               process_clock() - run->results[index].started > LONG_STEP_SECONDS) {
+               process_steady_clock() - run->results[index].started > LONG_STEP_SECONDS) {
         node->announced = true;
         text_notify("%s is still running after a minute%s%s", step_title(step),
                     step->source == NULL ? "" : ", on ", step->source == NULL ? "" : step->source);

@@ -14,8 +14,9 @@ struct call {
     struct request request;
     struct backend_query query;
     struct backend backend;
-    double started;      /* process_clock() */
-    const char *scratch; /* a private folder, once a run is needed */
+    double started;        /* process_clock() */
+    double steady_started; /* the same moment, by process_steady_clock() */
+    const char *scratch;   /* a private folder, once a run is needed */
 };
 
 enum step_state {
@@ -40,7 +41,7 @@ struct step_result {
     struct process_exit exit;
     struct buffer out;
     struct buffer err;
-    double started;           /* process_clock() */
+    double started;           /* process_steady_clock() */
     double seconds;           /* that it took this time */
     double work_seconds;      /* that the tool took when it really ran */
     const char *why_unstored; /* why (reasons.h) it could not be cached, or NULL */

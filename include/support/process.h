@@ -48,7 +48,9 @@ int process_interruption(void);
 /* Dies of the signal noted, if any. Call it after cleaning up. */
 void process_raise_interruption(void);
 
-/* Seconds since the epoch. */
+/* Seconds since the epoch, for dates and to compare with files' times. It can be set. */
 double process_clock(void);
+/* Seconds that only go forward, the same in every process: for durations and deadlines. */
+double process_steady_clock(void);
 
 #endif

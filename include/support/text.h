@@ -19,6 +19,8 @@ bool text_matches_any(const char *text, const char *const *patterns);
 bool text_contains_any(const char *text, const char *const *null_terminated);
 /* What follows `prefix`, or NULL when `text` does not start with it. */
 const char *text_after(const char *text, const char *prefix);
+/* `convert` is tolower or toupper. */
+char *text_with_case(const char *text, int (*convert)(int));
 char *text_replace(const char *text, const char *from, const char *to);
 /* With "?" for each control character, so that text from outside cannot steer a terminal. */
 char *text_printable(const char *text);

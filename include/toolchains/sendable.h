@@ -26,7 +26,8 @@ struct sendable {
     double free_bytes;  /* of input that cost next to nothing: the runtime's declarations */
     double bytes_per_second;
     bool needs_libdevice;
-    /* Whether this input would make it look at the sources or the working folder. */
+    const char *companions; /* files under CUDA_ROOT that it runs or loads if they exist; or NULL */
+    /* Whether this input would make it look at the sources or the working folder. Optional. */
     bool (*looks_outside)(const struct step *step, const char *input);
 };
 

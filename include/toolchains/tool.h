@@ -36,12 +36,14 @@ struct tool {
     const char *const *tuning_variables;     /* the same, as patterns of NAME=VALUE */
     const char *const *diagnostic_variables; /* change only how its messages look */
     const char *const *side_file_variables;  /* make it write a file of its own */
-    const char *observed_variable;           /* changes its output, and no other tool's */
+    const char *const *observed_variables;   /* change its output, and no other tool's */
 
     /* What else its output may depend on. */
     const char *const *folder_flags;    /* put the working folder in it, perhaps compressed */
     const char *const *processor_flags; /* tune it for this machine */
     bool records_stamps;                /* the size and time of each file that it looks at */
+    /* For one whose calls to the C library do not show whether it expands a macro of the time. */
+    const char *const *time_macros;
     /* Whether a step that `may_show_call_id` did, and so serves no other call. NULL: it did. */
     bool (*shows_call_id)(const struct step *step);
 

@@ -133,6 +133,15 @@ const struct toolchain *toolchain_for_arguments(const struct strvec *args);
  * it starts no process. Returns NULL, or a message that says where it looked. */
 const char *backend_choose(struct request *request, const struct backend_query *query,
                            struct backend *backend);
+/* Whether the setting names one program, rather than a kind of compiler. */
+bool backend_is_named(const struct backend_query *query);
+/* What is wrong with the setting, if it cannot have been meant as a compiler; else NULL, also for
+ * a compiler that is merely missing. It may start a process. */
+const char *backend_setting_mistake(const struct backend_query *query);
+/* A line for the user if the choice was left to cudacc and CUDA_HOME has another nvcc; or NULL. */
+const char *backend_cuda_home_warning(const struct request *request,
+                                      const struct backend_query *query,
+                                      const struct backend *backend);
 /* Every compiler that can be found, best first. They are not yet ready for a request. */
 struct backend_list backend_list_installed(const struct backend_query *query);
 /* Makes one of those ready to plan the request. Returns NULL, or why it refuses. */

@@ -112,13 +112,65 @@ copy_toolkit() {
   [[ $output == "cudacc: no nvcc was found for the toolkit at $PWD."*CUDA_HOME*Install* ]]
   CUDACC_BACKEND=$PWD/missing run -1 "$CUDACC" -c k.cu
   [[ $output == *"'$PWD/missing'"*'no such compiler' ]]
-  CUDACC_BACKEND=g++ run -1 "$CUDACC" -c k.cu
-  [[ $output == *'is not an nvcc, a clang or an nvc++' ]]
+  CUDACC_BACKEND=clang++-99 run -1 "$CUDACC" -c k.cu
+  [[ $output == *'no such compiler on PATH' ]]
   run -1 "$CUDACC" ./nvcc -c k.cu
   [ "$output" = 'cudacc: there is no compiler at ./nvcc' ]
   need clang++-19
   CUDACC_BACKEND=clang CUDACC_CUDA_PATH=$PWD run -1 "$CUDACC" -c k.cu
   [[ $output == "cudacc: $PWD is not a CUDA toolkit"* ]]
+}
+
+@test "a backend that is no compiler is reported, and the build goes on" {
+  echo 'int f() { return 1; }' >a.cpp
+  "$NVCC" -c a.cpp -o plain.o
+  local backend
+  for backend in ncvv nvccc none g++ 'ccache nvcc' "$NVCC -w" "$TOOLKIT" "$CUDACC"; do
+    rm -f a.o
+    CUDACC_BACKEND=$backend run -0 "$CUDACC" -c a.cpp
+    [[ $output == 'cudacc: warning: CUDACC_BACKEND: the backend '* && ${#lines[@]} = 1 ]]
+    cmp a.o plain.o
+    CUDACC_BACKEND=$backend run -1 "$CUDACC" config
+  done
+  CUDACC_BACKEND=NVCC run -0 "$CUDACC" -c a.cpp
+  [ "$output" = '' ]
+}
+
+@test "every compile says so when CUDA_HOME has another toolkit, unless the user chose" {
+  need "$NVCC121"
+  echo 'int f() { return 1; }' >a.cpp
+  export CUDA_HOME=$TOOLCHAINS/cuda121
+  run -0 "$CUDACC" -c a.cpp
+  [[ $output == "cudacc: warning: compiling with $NVCC, but CUDA_HOME is $CUDA_HOME;"*CUDACC_CUDA_PATH* ]]
+  local first=$output
+  run -0 traced "$CUDACC" -c a.cpp
+  [[ $output == "$first" && $(started) == 0 ]]
+  [[ $(CUDA_HOME='' CUDA_PATH=$TOOLCHAINS/cuda121 "$CUDACC" -c a.cpp 2>&1) == *'but CUDA_PATH is'* ]]
+  [ "$("$CUDACC" --version 2>&1)" = "$("$NVCC" --version)" ]
+  # shellcheck disable=SC2016 # the inner shell expands them
+  run -0 sh -ec '"$CUDACC" nvcc -c a.cpp
+    CUDACC_BACKEND=$NVCC "$CUDACC" -c a.cpp
+    CUDACC_CUDA_PATH=$TOOLKIT "$CUDACC" -c a.cpp
+    CUDA_HOME=$PWD "$CUDACC" -c a.cpp'
+  [ "$output" = '' ]
+}
+
+@test "a link or a thin wrapper is the same toolkit as CUDA_HOME's" {
+  need "$NVCC121"
+  echo 'int f() { return 1; }' >a.cpp
+  mkdir bin
+  ln -s "$TOOLKIT" kit
+  PATH=$PWD/bin:$PATH
+  local program
+  # shellcheck disable=SC2016 # the wrapper expands them
+  for program in '"${CUDA_HOME}/bin/nvcc"' '"$(dirname "$0")/../kit/bin/nvcc"' "$NVCC"; do
+    printf '#!/bin/sh\nexec %s "$@" # not /other/nvcc\n' "$program" >bin/nvcc
+    chmod +x bin/nvcc
+    CUDA_HOME=$PWD/kit run -0 "$CUDACC" -c a.cpp
+    [ "$output" = '' ]
+  done
+  CUDA_HOME=$TOOLCHAINS/cuda121 run -0 "$CUDACC" -c a.cpp
+  [[ $output == *'but CUDA_HOME is'* ]]
 }
 
 @test "doctor tries each compiler, and says how to mend one that fails" {

@@ -18,7 +18,8 @@ use_stand_in() {
 
 @test "calls with an explicit target are cached whole" {
   local mode
-  for mode in '-stdpar -gpu=cc80,mem:managed' '-acc -gpu=cc80' '-mp=gpu -gpu=cc80'; do
+  for mode in '-stdpar -gpu=cc80,mem:managed' '-acc -gpu=cc80' '-mp=gpu -gpu=cc80' \
+    '-acc -ta=tesla:cc70' -acc=multicore -stdpar=multicore; do
     # shellcheck disable=SC2086
     set -- nvc++ $mode -MD -c v.cpp -o out.o
     "$CUDACC" "$@"
@@ -35,10 +36,49 @@ use_stand_in() {
 }
 
 @test "calls that depend on this machine's GPU are not cached" {
-  "$CUDACC" nvc++ -acc -c v.cpp
-  "$CUDACC" nvc++ -stdpar -gpu=cc80 -c v.cpp
-  "$CUDACC" nvc++ -mp=gpu -gpu=ccnative -c v.cpp
-  [ "$(counted native-target)" = 3 ]
+  local mode count=0
+  for mode in -acc -acc=multicore,gpu -acc=noautopar '-stdpar -gpu=cc80' '-stdpar=multicore,gpu -gpu=cc80' \
+    '-mp=gpu -gpu=ccnative' -mp=noautopar,gpu '-mp -target=gpu' -ta=tesla -ta=tesla:managed -Mcuda \
+    -Mcuda=rdc '-acc -gpu=cc80 -ta=tesla:ccnative'; do
+    # shellcheck disable=SC2086
+    "$CUDACC" nvc++ $mode -c v.cpp
+    count=$((count + 1))
+    [ "$(counted native-target)" = $count ]
+  done
+}
+
+@test "a macro of the time is not cached, even when the compiler reads no clock that can be seen" {
+  use_stand_in
+  # With this, the stand-in's g++ never asks for the local time.
+  export SOURCE_DATE_EPOCH=86400
+  echo '#define VALUE __DATE__[5]' >value.h
+  "$CUDACC" nvc++ -c v.cpp
+  [ "$(counted time-macro)" = 1 ]
+  : >value.h
+  "$CUDACC" nvc++ '-DVALUE=__TIME__[0]' -c v.cpp
+  [ "$(counted time-macro)" = 2 ]
+}
+
+@test "another localrc, toolkit or user's rc file is a miss" {
+  use_stand_in
+  mkdir other
+  touch other/.mynvrc
+  local setting
+  "$CUDACC" nvc++ -c v.cpp
+  for setting in GCCLOCALRC=localrc NVLOCALRC=localrc "CUDA_HOME=$PWD" "HOME=$PWD/other"; do
+    traced env "$setting" "$CUDACC" nvc++ -c v.cpp
+    [ "$(started nvc++)" = 1 ]
+  done
+}
+
+@test "the flags that CMake gives it are translated" {
+  export CUDACC_BACKEND=nvcc
+  echo 'int main() {}' >>v.cpp
+  "$CUDACC" -O2 -s --c++17 --gnu_extensions -c v.cpp
+  nm v.o | grep -q main
+  "$CUDACC" -O2 -s --c++17 --gnu_extensions v.o -o program
+  ./program
+  [[ $(nm program 2>&1) == *'no symbols' ]]
 }
 
 @test "nvcc's flags build with it, and every build warns of __CUDA_ARCH__" {

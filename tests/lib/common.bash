@@ -25,6 +25,7 @@ export NVCC121=$TOOLCHAINS/cuda121/bin/nvcc
 isolate() {
   local top=${1:-$BATS_TEST_TMPDIR}
   unset "${!CUDACC_@}" "${!NVCC_@}" "${!CCACHE_@}" DESTDIR MAKEFLAGS MFLAGS XDG_CACHE_HOME XDG_CONFIG_HOME
+  unset CUDA_HOME CUDA_PATH
   export HOME=$top/home TMPDIR=$top/tmp CUDACC_DIR=$top/cache
   mkdir -p "$HOME" "$TMPDIR" "$top/work"
   cd "$top/work" || return

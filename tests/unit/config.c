@@ -8,6 +8,7 @@
 #include "support/url.h"
 #include "unit.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 static int start_afresh(void **state)
@@ -115,6 +116,17 @@ static void mistakes_name_file_line_and_cause(void **state)
         {"fallback = \"all\";", "a.conf:1: fallback: 'all' is not one of off, flags, compilers"},
         {"step_timeout = -1;", "a.conf:1: step_timeout: '-1' is not a time"},
         {"base_dir = \"/no/such\";", "a.conf:1: base_dir: /no/such is not a folder"},
+        {"dir = \"$NO_SUCH/x\";", "a.conf:1: dir: the variable NO_SUCH is not set"},
+        {"dir = \"~/x\";", "a.conf:1: dir: the variable HOME is not set"},
+        {"dir = \"$(PATH)/x\";", "a.conf:1: dir: a variable in a path is written"},
+        {"dir = \"${PATH:-/x}\";", "a.conf:1: dir: a variable in a path is written"},
+        {"dir = \"~me/x\";", "a.conf:1: dir: ~ is understood only"},
+        {"dir = \"%TEMP%/x\";", "a.conf:1: dir: expected a path, not one for Windows"},
+        {"dir = \"C:\\cache\";", "a.conf:1: dir: expected a path, not one for Windows"},
+        {"dir = \"/a\\tb\";", "a.conf:1: dir: the value holds a control character"},
+        {"dir = \"redis://host\";", "a.conf:1: dir: expected a path, not a URL"},
+        {"dir = \"'/x'\";", "a.conf:1: dir: the value itself starts with a quote"},
+        {"cuda_path = \"Auto\";", "a.conf:1: cuda_path: expected a path; an empty value"},
         {"\n/* open", "a.conf:2: this comment has no end"},
         {"@include \"a.conf\"", "a.conf:1: ./a.conf: this file includes itself"},
         {"@include \".\"", "a.conf:1: ./.: Is a directory"},
@@ -125,6 +137,41 @@ static void mistakes_name_file_line_and_cause(void **state)
         const struct config config = load_text(cases[i][0]);
         assert_problem(&config, cases[i][1]);
         assert_int_equal(config.max_size, 10000000000);
+    }
+}
+
+static void values_are_read_as_people_type_them(void **state)
+{
+    assert_true(file_make_folders("a$b", 0700));
+    setenv("HOME", "/home/me", 1);
+    setenv("TEAM", "gpu", 1);
+    const char *const cases[][3] = {
+        {"backend", "NVCC", "nvcc"},
+        {"backend", " Auto\r", "auto"},
+        {"backend", "Clang++-99", "clang++-99"},
+        {"backend", "$HOME/bin/NVCC", "/home/me/bin/NVCC"},
+        {"fallback", "Off", "off"},
+        {"distribute", "SLURM\u00a0", "slurm"},
+        {"dir", "$HOME/x", "/home/me/x"},
+        {"dir", " /srv/${TEAM}_$TEAM/voilà\r\n", "/srv/gpu_gpu/voilà"},
+        {"dir", "~", "/home/me"},
+        {"dir", "/mnt/c$/x", "/mnt/c$/x"},
+        {"dir", path_join(*state, "a$b/new"), path_join(*state, "a$b/new")},
+        {"cuda_path", "/opt/kit/bin/", "/opt/kit"},
+        {"cuda_path", "/opt/kit/bin/nvcc", "/opt/kit"},
+        {"remote", "file://$HOME/x", "file:///home/me/x"},
+        {"remote", "https://host/$TEAM", "https://host/$TEAM"},
+        {"max_size", " 5G ", "5.0 GB"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *variable = text_format("CUDACC_%s", text_with_case(cases[i][0], toupper));
+        setenv(variable, cases[i][1], 1);
+        const struct config config = load_text("");
+        assert_string_equal(strvec_join(&config.problems, "\n"), "");
+        struct config_setting setting = {0};
+        for (size_t j = 0; !text_equal(setting.key, cases[i][0]); j++)
+            assert_true(config_describe(&config, j, &setting));
+        assert_string_equal(setting.value, cases[i][2]);
     }
 }
 
@@ -247,6 +294,7 @@ int main(void)
         TEST(quantities_are_shown_briefly),
         TEST(files_are_read_as_people_save_them),
         TEST(mistakes_name_file_line_and_cause),
+        TEST(values_are_read_as_people_type_them),
         TEST(a_bad_value_spoils_no_other),
         TEST(utf16_is_named),
         TEST(includes_and_paths_start_at_their_file),

@@ -58,6 +58,7 @@ static inline void begin_run(struct run *run)
     struct call *call = (struct call *)run->call;
     write_text("ran", "");
     call->started = process_clock();
+    call->steady_started = process_steady_clock();
     launch_await_tick(call);
     run->results = arena_alloc(run->plan.count * sizeof *run->results);
 }

@@ -2,6 +2,7 @@
 #include "driver/reuse/keys.h"
 #include "support/arena.h"
 #include "support/path.h"
+#include "toolchains/sendable.h"
 #include "toolchains/toolchain.h"
 #include "unit.h"
 
@@ -29,8 +30,9 @@ static void write_program(const char *path, const char *text)
  */
 static void install_tools(const char *printed)
 {
-    const struct strvec tools = STRVEC("bin/cudafe++", "bin/ptxas", "bin/fatbinary", "bin/nvlink",
-                                       "nvvm/bin/cicc", "targets/x86_64-linux/nvvm/bin/cicc");
+    const struct strvec tools =
+        STRVEC("bin/cudafe++", "bin/ptxas", "bin/fatbinary", "bin/nvlink", "bin/tileiras",
+               "nvvm/bin/cicc", "targets/x86_64-linux/nvvm/bin/cicc");
     for (size_t i = 0; i < tools.count; i++)
         write_program(path_join("toolkit", tools.items[i]), "");
     write_text("printed", printed);
@@ -73,6 +75,19 @@ static void describe_extra_steps(struct buffer *text, const struct plan *plan, s
     }
 }
 
+/* So that a new release's option does not stop distribution unnoticed. */
+static const char *argument_that_workers_refuse(const struct plan *plan, const struct step *step)
+{
+    const struct tool *tool = tool_in_toolkit(step->tool);
+    if (tool == NULL || tool->sendable == NULL ||
+        !text_starts(path_base(path_folder(transcript_path)), "nvcc"))
+        return NULL;
+    struct strvec args = {0};
+    for (size_t i = 1; i < step->argv.count; i++)
+        strvec_push(&args, text_replace(step->argv.items[i], plan_folder(plan), "/plan"));
+    return sendable_move_arguments(step->tool, &args, "/plan", "/plan", &(struct strvec){0});
+}
+
 static void describe_step(struct buffer *text, const struct plan *plan, size_t index)
 {
     const struct step *step = &plan->steps[index];
@@ -105,6 +120,9 @@ static void describe_step(struct buffer *text, const struct plan *plan, size_t i
     for (size_t i = 0; i < COUNT_OF(traits); i++)
         if (traits[i].holds)
             buffer_format(text, "  %s\n", traits[i].text);
+    const char *refused = argument_that_workers_refuse(plan, step);
+    if (refused != NULL)
+        buffer_format(text, "  is kept from workers by %s\n", refused);
     describe_extra_steps(text, plan, index);
 }
 

@@ -2,6 +2,7 @@
 #include "toolchains/nvcc/plan.h"
 
 #include "plan/reasons.h"
+#include "support/arena.h"
 #include "support/path.h"
 
 #include <stdlib.h>
@@ -41,22 +42,29 @@ static void find_named_inputs(struct plan *plan, size_t index)
     }
 }
 
-/* cudafe++'s output includes the stub that cicc writes, which includes the fatbin. */
+/* cudafe++'s output includes the stub that cicc writes, which includes the fatbins. */
 static void find_included_inputs(struct plan *plan, size_t index)
 {
+    static const struct {
+        enum step_kind producer;
+        const char *file;
+        const char *included;
+    } inclusions[] = {
+        {STEP_FRONT_END, "--gen_c_file_name", "--stub_file_name"},
+        {STEP_DEVICE_COMPILE, "--stub_file_name", "--include_file_name"},
+        {STEP_DEVICE_COMPILE, "--stub_file_name", "--include_alt_file_name"},
+    };
     const struct strvec *inputs = &plan->steps[index].inputs;
     for (size_t i = 0; i < inputs->count; i++) {
         const char *path = inputs->items[i];
         const struct step *producer = &plan->steps[plan_producer(plan, index, path)];
-        const char *included = NULL;
-        if (producer->kind == STEP_FRONT_END &&
-            text_equal(path, step_value(producer, "--gen_c_file_name")))
-            included = step_value(producer, "--stub_file_name");
-        else if (text_equal(path, step_value(producer, "--stub_file_name")))
-            included = step_value(producer, "--include_file_name");
-        if (included != NULL)
-            add_input(plan, index,
-                      text_format("%.*s%s", (int)(path_base(path) - path), path, included));
+        for (size_t j = 0; j < COUNT_OF(inclusions); j++) {
+            const char *included = step_value(producer, inclusions[j].included);
+            if (producer->kind == inclusions[j].producer && included != NULL &&
+                text_equal(path, step_value(producer, inclusions[j].file)))
+                add_input(plan, index,
+                          text_format("%.*s%s", (int)(path_base(path) - path), path, included));
+        }
     }
 }
 
@@ -125,7 +133,8 @@ static void finish_steps(const struct request *request, struct plan *plan)
             nvcc_plan_dependencies(request, plan, i);
         else if (step->kind != STEP_LINK)
             relocate(&relocated, &plan->paths, step);
-        step->may_show_call_id = step->kind == STEP_DEVICE_ASSEMBLE;
+        step->may_show_call_id =
+            step->kind == STEP_DEVICE_ASSEMBLE && tool_of(step)->shows_call_id != NULL;
         /* Debug information names the generated source. */
         if (step->kind == STEP_HOST_COMPILE && step->inputs.count > 0 &&
             host_step_has_debug_flag(step) &&

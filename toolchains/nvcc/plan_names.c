@@ -9,9 +9,10 @@
 #include <string.h>
 
 #define TEMPORARY_MARK "tmpxft_"
+#define TILE_CUBIN ".tile.cubin"
 
 static const char *const per_architecture_suffixes[] = {
-    ".cpp1.ii", ".cudafe1.stub.c", ".cudafe1.c", ".cudafe1.gpu", ".ptx", ".ltoir", NULL};
+    ".cpp1.ii", ".cudafe1.stub.c", ".cudafe1.c", ".cudafe1.gpu", ".ptx", ".ltoir", ".tilebc", NULL};
 
 struct renaming {
     const char *old_folder; /* with its slash */
@@ -68,8 +69,11 @@ static const char *stable_name(const struct renaming *renaming, const struct ste
         return with_architecture(name, step->arch);
     if (step->inputs.count != 1)
         return name;
+    const char *suffix = text_ends(name, TILE_CUBIN) && text_ends(step->inputs.items[0], ".tilebc")
+                             ? TILE_CUBIN
+                             : path_suffix(name);
     return path_with_suffix(path_base(renamed(renaming, "", step->inputs.items[0])),
-                            text_format(".%s%s", step->arch, path_suffix(name)));
+                            text_format(".%s%s", step->arch, suffix));
 }
 
 static void choose_name(struct renaming *renaming, const struct plan *plan, const struct step *step,

@@ -34,6 +34,9 @@ bool nvcc_preprocessed_form(const struct failed_compile *failure, enum source_si
         form->preprocess =
             STRVEC("-E", "-Xcompiler", "-U__CUDA_ARCH__,-UCUDA_DOUBLE_MATH_FUNCTIONS");
         form->repeats_step = kind == STEP_FRONT_END;
+    } else if (text_equal(failure->step->tool, "tileiras")) {
+        form->compile = STRVEC("--tilecubin");
+        form->repeats_step = true;
     } else if (kind == STEP_DEVICE_COMPILE || kind == STEP_DEVICE_ASSEMBLE) {
         form->compile = STRVEC(kind == STEP_DEVICE_COMPILE ? "-ptx" : "-cubin");
         form->repeats_step = true;

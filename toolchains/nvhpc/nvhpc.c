@@ -1,6 +1,8 @@
 #include "toolchains/nvhpc/nvhpc.h"
 
 #include "plan/reasons.h"
+#include "support/arena.h"
+#include "support/file.h"
 #include "support/path.h"
 #include "toolchains/args/gnu_style.h"
 #include "toolchains/find/discovery.h"
@@ -8,37 +10,64 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool has_word(const struct request *request, const char *word, const char *or_prefix)
+/* The options that can ask for device code, and whether they do when they name no processor. */
+static const struct offload_mode {
+    const char *option;
+    bool by_default;
+} offload_modes[] = {
+    {"-acc", true}, {"-stdpar", true},   {"-ta", true},      {"-Mcuda", true},
+    {"-mp", false}, {"-fopenmp", false}, {"-target", false},
+};
+
+static bool any_matches(const struct strvec *words, const char *const *patterns)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (text_matches_any(words->items[i], patterns))
+            return true;
+    return false;
+}
+
+/* "-ta=tesla:cc70,managed" is four. */
+static struct strvec parts_of(const struct argument *argument)
+{
+    return strvec_split(argument->is_input ? "" : argument->words.items[0], "=,:");
+}
+
+static bool offloads(const struct request *request, const struct offload_mode *mode)
 {
     for (size_t i = 0; i < request->arguments.count; i++) {
-        const char *first = request->arguments.items[i].words.items[0];
-        if (text_equal(first, word) || text_starts(first, or_prefix))
+        const struct strvec parts = parts_of(&request->arguments.items[i]);
+        if (parts.count > 0 && text_equal(parts.items[0], mode->option) &&
+            (any_matches(&parts, TEXTS("gpu", "tesla", "nvidia")) ||
+             (mode->by_default && !any_matches(&parts, TEXTS("host", "multicore")))))
             return true;
     }
     return false;
 }
 
-static bool has_gpu_word(const struct request *request, const char *part)
+/* What is said of device code, under -gpu= or under its older names. */
+static struct strvec gpu_settings(const struct request *request)
 {
+    struct strvec settings = {0};
     for (size_t i = 0; i < request->arguments.count; i++) {
-        const char *first = request->arguments.items[i].words.items[0];
-        if (text_starts(first, "-gpu=") && strstr(first, part) != NULL)
-            return true;
+        const struct strvec parts = parts_of(&request->arguments.items[i]);
+        if (parts.count > 0 && text_matches_any(parts.items[0], TEXTS("-gpu", "-ta", "-Mcuda")))
+            strvec_extend(&settings, &parts);
     }
-    return false;
+    return settings;
 }
 
 /* Unless told, it takes the GPU's architecture and its kind of memory from this machine. */
-static bool depends_on_this_gpu(const struct request *request, const struct intent *intent)
+static bool depends_on_this_gpu(const struct request *request, const struct strvec *settings)
 {
-    bool stdpar = has_word(request, "-stdpar", "-stdpar=gpu");
-    bool openacc = has_word(request, "-acc", "-acc=gpu") || has_word(request, "", "-acc=host,gpu");
-    bool has_memory = has_gpu_word(request, "mem:") || has_gpu_word(request, "managed") ||
-                      has_gpu_word(request, "unified");
-    if (stdpar && !has_memory)
-        return true;
-    return (stdpar || openacc || has_word(request, "", "-mp=gpu")) &&
-           intent_find(intent, "target") == NULL;
+    const bool has_target = any_matches(settings, TEXTS("cc[0-9]*", "sm_[0-9]*", "ccall*"));
+    const bool has_memory = any_matches(settings, TEXTS("mem", "*managed", "*unified"));
+    for (const struct offload_mode *mode = offload_modes;
+         mode < offload_modes + COUNT_OF(offload_modes); mode++)
+        if (offloads(request, mode) &&
+            (!has_target || (text_equal(mode->option, "-stdpar") && !has_memory)))
+            return true;
+    return strvec_contains(settings, "ccnative");
 }
 
 static void parse(struct request *request)
@@ -47,9 +76,10 @@ static void parse(struct request *request)
     gnu_read_words(&nvhpc_options, &request->args, &request->arguments);
     struct intent intent = {0};
     nvhpc_describe(request, &intent);
-    if (depends_on_this_gpu(request, &intent))
+    const struct strvec settings = gpu_settings(request);
+    if (depends_on_this_gpu(request, &settings))
         request_limit_route(request, ROUTE_STEPS, REASON_NATIVE);
-    if (has_gpu_word(request, "keep"))
+    if (any_matches(&settings, TEXTS("keep*")))
         request_limit_route(request, ROUTE_PLAIN, REASON_UNPLANNED_OPTION);
     gnu_complete(request, &intent);
 }
@@ -134,6 +164,12 @@ static const char *pair_with_toolkit(const struct request *request,
                                      const struct backend_query *query, struct backend *backend)
 {
     (void)request;
+    /* That another user has no such file says nothing of this one's. */
+    const char *home = getenv("HOME");
+    if (home != NULL &&
+        (file_exists(path_join(home, ".mynvrc")) || file_exists(path_join(home, ".mynvc++rc")) ||
+         file_exists(path_join(home, ".mynvcrc"))))
+        strvec_push(&backend->key_words, text_format(NVHPC_HOME_SETTING "%s", home));
     const char *named = backend->intent == NULL ? NULL : intent_value(backend->intent, "toolkit");
     if (named == NULL)
         named = query->cuda_path;
@@ -174,7 +210,8 @@ static const char *caveat(const struct backend *backend)
 }
 
 static const char *const own_arguments[] = {
-    "-@(gpu=*|stdpar?(=*)|acc?(=*)|mp=*|Minfo?(=*)|cudalib?(=*)|tp=*)", NULL};
+    "-@(gpu=*|stdpar?(=*)|acc?(=*)|mp=*|Minfo?(=*)|cudalib?(=*)|tp=*|ta=*|Mcuda?(=*))",
+    "--gnu_extensions", NULL};
 
 const struct toolchain nvhpc_toolchain = {
     .name = "nvc++",

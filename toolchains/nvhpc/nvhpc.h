@@ -6,6 +6,7 @@
 #include "toolchains/translation.h"
 
 #define NVHPC_TOOLKIT_SETTING "NVHPC_CUDA_HOME="
+#define NVHPC_HOME_SETTING "HOME="
 
 extern const struct option_table nvhpc_options;
 extern const struct rendering_table nvhpc_renderings;
@@ -13,7 +14,7 @@ extern const struct rendering_table nvhpc_renderings;
 bool nvhpc_preprocessed_form(const struct failed_compile *failure, enum source_side side,
                              struct preprocessed_form *form);
 void nvhpc_describe(const struct request *request, struct intent *intent);
-/* What makes it use the toolkit that the user named, if any. */
+/* What makes it use the toolkit that the user named and the user's own rc files, if any. */
 struct strvec nvhpc_environment(const struct backend *backend);
 void nvhpc_check(struct intent *intent);
 void nvhpc_render(const struct backend *backend, struct plan *plan);

@@ -14,7 +14,8 @@ struct strvec nvhpc_environment(const struct backend *backend)
 {
     struct strvec env = {0};
     for (size_t i = 0; i < backend->key_words.count; i++)
-        if (text_starts(backend->key_words.items[i], NVHPC_TOOLKIT_SETTING))
+        if (text_starts(backend->key_words.items[i], NVHPC_TOOLKIT_SETTING) ||
+            text_starts(backend->key_words.items[i], NVHPC_HOME_SETTING))
             strvec_push(&env, backend->key_words.items[i]);
     return env;
 }

@@ -16,8 +16,9 @@
  * and -show-src (it reads the sources). */
 static const struct sendable_options cicc_options[] = {
     {OPERAND_PATH, "-o --gen_c_file_name --gen_device_file_name --module_id_file_name "
-                   "--stub_file_name"},
-    {OPERAND_LABEL, "--include_file_name --orig_src_file_name --orig_src_path_name"},
+                   "--stub_file_name --tile_bc_file_name"},
+    {OPERAND_LABEL,
+     "--include_alt_file_name --include_file_name --orig_src_file_name --orig_src_path_name"},
     {OPERAND_GLUED, "-O -m --c++"},
     {OPERAND_WORD,
      "-arch -fmad -ftz -jump-table-density -maxreg -prec_div -prec_sqrt -split-compile "
@@ -31,14 +32,17 @@ static const struct sendable_options cicc_options[] = {
      "--gen_div_approx_ftz --gen_module_id_file --host-stub-linkage-explicit "
      "--keep-device-functions --no-device-int128 --no-version-ident --no_exceptions "
      "--no_host_device_initializer_list --no_host_device_move_forward --promote_warnings "
-     "--relaxed_constexpr --static-host-stub --unsigned_chars --unsigned_wchar_t"},
+     "--relaxed_constexpr --static-host-stub --unsigned_chars --unsigned_wchar_t "
+     "--enable-tile --simt-only --tile-only --tile-preview-simt"},
     {OPERAND_NONE, NULL},
 };
 
-/* cicc's line tables complete a relative name with the working folder. */
+/* cicc's line tables, which Tile IR always has, complete a relative name with the working folder.
+ */
 static bool has_relative_line_marker(const struct step *step, const char *path)
 {
-    if (!strvec_contains(&step->argv, "-generate-line-info"))
+    if (!step_has_argument(step,
+                           TEXTS("-generate-line-info", "--tile_bc_file_name", "--tile-only")))
         return false;
     struct arena_block *mark = arena_mark();
     struct buffer text = {0};
@@ -112,6 +116,7 @@ const struct tool cicc_tool = {
                                               {"--gen_device_file_name", .discarded = true},
                                               {"--stub_file_name", .names_folder = true},
                                               {.option = "-olto"},
+                                              {.option = "--tile_bc_file_name"},
                                               {0}},
     .variables = TEXTS("NVVMIR_LIBRARY_DIR"),
     .tuning_variables = DEVICE_TUNING_VARIABLES,

@@ -20,6 +20,7 @@ extern const struct tool cudafe_tool;
 extern const struct tool fatbinary_tool;
 extern const struct tool gcc_tool;
 extern const struct tool ptxas_tool;
+extern const struct tool tileiras_tool;
 
 /* The builtins. Each one's file says what its parameters are. */
 extern const struct tool dependency_merge_tool;

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define LIBDEVICE_VARIABLE "NVVMIR_LIBRARY_DIR"
+#define ROOT_VARIABLE "CUDA_ROOT"
 #define LIBDEVICE "libdevice.10.bc"
 #define PLAIN_SOURCE_BYTES 30000
 #define EXPANDING_SECONDS 2.0
@@ -68,10 +69,11 @@ bool sendable_is_self_contained(const struct step *step)
     for (size_t i = 0; i < settings.count; i++)
         if (text_matches_any(settings.items[i], tool_of(step)->tuning_variables))
             return false;
-    for (size_t i = 0; i < step->inputs.count; i++)
-        if (find_tool(step->tool)->looks_outside(step, step->inputs.items[i]))
+    const struct sendable *tool = find_tool(step->tool);
+    for (size_t i = 0; tool->looks_outside != NULL && i < step->inputs.count; i++)
+        if (tool->looks_outside(step, step->inputs.items[i]))
             return false;
-    return true;
+    return tool->companions == NULL || process_variable(&step->env, ROOT_VARIABLE) != NULL;
 }
 
 /* Before CUDA 13, a module id that falls back on the process id also holds the source's time. */
@@ -83,7 +85,8 @@ bool sendable_has_faithful_outputs(const struct step *step)
     return true;
 }
 
-static struct sendable_tool tool_at(const char *name, const char *program, const char *libraries)
+static struct sendable_tool tool_at(const char *name, const char *program, const char *libraries,
+                                    const char *root)
 {
     struct sendable_tool tool = {.files = STRVEC(program)};
     if (find_tool(name)->needs_libdevice && libraries != NULL &&
@@ -91,13 +94,21 @@ static struct sendable_tool tool_at(const char *name, const char *program, const
         strvec_push(&tool.files, path_join(libraries, LIBDEVICE));
         strvec_push(&tool.env, text_format(LIBDEVICE_VARIABLE "=%s", libraries));
     }
+    if (find_tool(name)->companions == NULL || root == NULL)
+        return tool;
+    const struct strvec companions = strvec_split(find_tool(name)->companions, " ");
+    for (size_t i = 0; i < companions.count; i++)
+        if (file_exists(path_join(root, companions.items[i])))
+            strvec_push(&tool.files, path_join(root, companions.items[i]));
+    strvec_push(&tool.env, text_format(ROOT_VARIABLE "=%s", root));
     return tool;
 }
 
 struct sendable_tool sendable_tool_of(const struct step *step)
 {
     return tool_at(step->tool, step->argv.items[0],
-                   process_variable(&step->env, LIBDEVICE_VARIABLE));
+                   process_variable(&step->env, LIBDEVICE_VARIABLE),
+                   process_variable(&step->env, ROOT_VARIABLE));
 }
 
 const char *sendable_toolkit_of(const struct step *step)
@@ -130,8 +141,8 @@ struct sendable_tool sendable_tool_in(const char *toolkit, const char *name)
     for (size_t i = 0; i < places.count; i++) {
         const char *program = path_real(text_format("%s/%s/%s", toolkit, places.items[i], name));
         if (program != NULL && file_is_executable(program))
-            return tool_at(name, program,
-                           path_join(path_folder(path_folder(program)), "libdevice"));
+            return tool_at(name, program, path_join(path_folder(path_folder(program)), "libdevice"),
+                           path_real(toolkit));
     }
     return (struct sendable_tool){0};
 }

@@ -11,7 +11,7 @@ static const struct tool nvlink_tool = {
     .is_in_toolkit = true,
     .arch_option = "--arch=",
     .outputs = (const struct output_option[]){{.option = "--register-link-binaries="}, {0}},
-    .observed_variable = "LIBRARY_PATH",
+    .observed_variables = TEXTS("LIBRARY_PATH"),
 };
 
 /* These two are never steps themselves, but decide what the steps are. */
@@ -29,14 +29,20 @@ static const struct tool host_wrapper_tool = {
 };
 
 /* It tunes for this processor unless it is told otherwise. */
+#define NVHPC_TOOL(step_kind)                                                                      \
+    .name = "nvc++", .kind = (step_kind),                                                          \
+    .observed_variables = TEXTS("LIBRARY_PATH", "CUDA_HOME"), .folder_flags = HOST_FOLDER_FLAGS,   \
+    .processor_flags = TEXTS("*"), .time_macros = TEXTS("__DATE__", "__TIME__", "__TIMESTAMP__")
+
 static const struct tool nvhpc_tool = {
-    .name = "nvc++",
-    .kind = STEP_WHOLE,
-    .variables = TEXTS("NVHPC_CUDA_HOME", "NVLOCALRC", "NVCOMPILER_COMM_LIBS_HOME"),
-    .observed_variable = "LIBRARY_PATH",
-    .folder_flags = HOST_FOLDER_FLAGS,
-    .processor_flags = TEXTS("*"),
+    NVHPC_TOOL(STEP_WHOLE),
+    .variables = TEXTS("NVHPC_CUDA_HOME", "NVLOCALRC", "NVCOMPILER_COMM_LIBS_HOME", "GCCLOCALRC",
+                       "PGI_LOCALRC", "NVCOMPILER_CUDA_HOME", "NVCOMPILER_MATH_LIBS_HOME",
+                       "NVCOMPILER_NCCL_HOME", "NVCOMPILER_SHMEM_HOME"),
 };
+/* As nvcc's host compiler. */
+static const struct tool nvhpc_preprocess_tool = {NVHPC_TOOL(STEP_PREPROCESS)};
+static const struct tool nvhpc_host_tool = {NVHPC_TOOL(STEP_HOST_COMPILE)};
 
 static bool print_answer(const struct step *step, struct buffer *out)
 {
@@ -67,6 +73,9 @@ static const struct tool *const tools[] = {
     &module_name_tool,
     &ptx_names_tool,
     &ptx_target_tool,
+    &tileiras_tool,
+    &nvhpc_preprocess_tool,
+    &nvhpc_host_tool,
 };
 
 /* For a tool of another name, such as a host compiler's. */
