@@ -162,6 +162,7 @@ setup_full_tests() {
   install_conda cuda132 cuda-version=13.2 "${CONDA_TOOLKIT[@]}"
   install_conda clang18 clangxx=18
   install_conda seaweedfs seaweedfs
+  install_conda curl776 curl=7.76
   install_wheels wheels-newest "${TOOLKIT_WHEELS[@]/%/==13.*}"
   install_wheels wheels-tile "${TOOLKIT_WHEELS[@]/%/==13.*}" 'nvidia-cuda-tileiras==13.*'
   install_pytorch

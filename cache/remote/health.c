@@ -1,6 +1,7 @@
 #include "cache/remote/health.h"
 
 #include "cache/remote/location.h"
+#include "support/arena.h"
 #include "support/file.h"
 #include "support/marker.h"
 #include "support/path.h"
@@ -35,11 +36,14 @@ static const char *outage_path(const struct remote *remote, const char *folder)
     struct buffer settings = {0};
     wire_put_text(&settings, location_parse(remote, &location));
     wire_put_text(&settings, text_format("%s %g", remote->url, remote->timeout_seconds));
-    wire_put_text(&settings, remote->ca_file == NULL ? NULL : path_real(remote->ca_file));
-    wire_put_text(&settings, location_variable(&location, "AWS_ENDPOINT_URL"));
-    wire_put_text(&settings, location_variable(&location, "AWS_REGION"));
-    for (const char *const *name = remote_secret_variables + 1; *name != NULL; name++)
-        wire_put_text(&settings, location_variable(&location, *name));
+    const char *const files[] = {remote->ca_file, location.certificate_file, location.key_file};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        wire_put_text(&settings, files[i] == NULL ? NULL : path_real(files[i]));
+    const struct strvec names = location_variable_names();
+    /* The helper has the files' paths in another spelling. */
+    for (size_t i = 0; i < names.count; i++)
+        if (!text_matches_any(names.items[i], TEXTS(CERTIFICATE_VARIABLE, KEY_VARIABLE)))
+            wire_put_text(&settings, location_variable(&location, names.items[i]));
     return text_format("%s/outage-%.4s", folder, hash_hex(hash_buffer(&settings)));
 }
 
@@ -79,18 +83,35 @@ void health_note_outage(const struct remote *remote, const char *folder, struct 
         marker_touch(path);
 }
 
-const char *health_check(const struct remote *remote, const char *folder)
+struct transfer health_check(const struct remote *remote, const char *folder)
 {
     const char *path = outage_path(remote, folder);
     struct digest key;
     (void)read_outage(path, &key);
     const struct transfer transfer = session_get(remote, key, -1);
     if (transfer.status == TRANSFER_DONE && hash_equal(key, (struct digest){0}))
-        return "it answers with something other than cache entries";
-    if (transfer.status != TRANSFER_DONE && transfer.status != TRANSFER_MISSING)
-        return transfer.problem;
-    unlink(path);
-    return NULL;
+        return (struct transfer){TRANSFER_FAILED,
+                                 "it answers with something other than cache entries"};
+    if (transfer_is_answered(transfer))
+        unlink(path);
+    return transfer;
+}
+
+void health_note_delay(const char *folder, const char *problem)
+{
+    const char *path = path_join(folder, "delayed");
+    if (problem == NULL)
+        unlink(path);
+    else if (!atomic_file_write(path, problem, strlen(problem), 0600))
+        marker_touch(path);
+}
+
+const char *health_delay(const char *folder)
+{
+    const char *path = path_join(folder, "delayed");
+    struct buffer problem = {0};
+    return is_current(path) && file_read(path, NOTES_LIMIT, &problem) ? buffer_text(&problem)
+                                                                      : NULL;
 }
 
 static struct strvec read_losses(const char *path)
@@ -132,12 +153,21 @@ static void warn_of_losses(const struct remote *remote, const char *folder)
                     url_without_secrets(remote->url, URL_BARE), losses.items[losses.count - 1]);
 }
 
+static void warn_of_delay(const struct remote *remote, const char *folder)
+{
+    const char *problem = remote->read_only ? NULL : health_delay(folder);
+    if (problem != NULL && marker_first_in_build(path_join(folder, "delayed.told")))
+        text_notify("warning: shared cache %s: uploads are waiting: %s",
+                    url_without_secrets(remote->url, URL_BARE), problem);
+}
+
 enum health health_consult(const struct remote *remote, const char *folder)
 {
     const char *path = outage_path(remote, folder);
     const double age = marker_age(path);
     if (age >= MARKER_BUILD_GAP_SECONDS) {
         warn_of_losses(remote, folder);
+        warn_of_delay(remote, folder);
         return HEALTH_GOOD;
     }
     struct digest key;

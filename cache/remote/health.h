@@ -1,5 +1,5 @@
 /* What the processes of a build tell one another about a shared cache, through files in the local
- * cache: that it is out of order, and that uploads were lost. */
+ * cache: that it is out of order, and that uploads were put off or lost. */
 #ifndef CUDACC_CACHE_REMOTE_HEALTH_H
 #define CUDACC_CACHE_REMOTE_HEALTH_H
 
@@ -21,8 +21,12 @@ const char *health_outage(const struct remote *remote, const char *folder);
 /* Begins an outage. `key` is the entry whose transfer failed. */
 void health_note_outage(const struct remote *remote, const char *folder, struct transfer transfer,
                         struct digest key);
-/* Tries the server, and ends the outage if it is well. Returns NULL, or what is wrong. */
-const char *health_check(const struct remote *remote, const char *folder);
+/* Tries the server, and ends the outage if it is well. */
+struct transfer health_check(const struct remote *remote, const char *folder);
+
+/* Why the uploader left entries in the queue of a server that may still be read; NULL for none. */
+void health_note_delay(const char *folder, const char *problem);
+const char *health_delay(const char *folder);
 
 void health_note_loss(const char *folder, const char *problem);
 /* The problem of each upload lost since the last call. */

@@ -1,6 +1,7 @@
 #include "cache/remote/location.h"
 
 #include "support/file.h"
+#include "support/path.h"
 #include "support/process.h"
 #include "support/url.h"
 
@@ -15,9 +16,27 @@
 
 /* All but the first are credentials. */
 const char *const remote_secret_variables[] = {
-    "CUDACC_REMOTE",     "CUDACC_REMOTE_USER",    "CUDACC_REMOTE_PASSWORD", "CUDACC_REMOTE_TOKEN",
-    "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN",      NULL,
+    "CUDACC_REMOTE",
+    "CUDACC_REMOTE_USER",
+    "CUDACC_REMOTE_PASSWORD",
+    "CUDACC_REMOTE_TOKEN",
+    CERTIFICATE_VARIABLE,
+    KEY_VARIABLE,
+    "CUDACC_REMOTE_KEY_PASSWORD",
+    "AWS_ACCESS_KEY_ID",
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_SESSION_TOKEN",
+    NULL,
 };
+
+struct strvec location_variable_names(void)
+{
+    struct strvec names = strvec_from(remote_secret_variables + 1);
+    /* Tools that export AWS keys write some of these beside them. */
+    STRVEC_PUSH(&names, "AWS_CREDENTIAL_EXPIRATION", "AWS_REGION", "AWS_DEFAULT_REGION",
+                "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3");
+    return names;
+}
 
 const char *location_decode(const char *text)
 {
@@ -93,7 +112,7 @@ static bool read_assignment(const char *line, const struct strvec *names, struct
 
 static const char *read_credentials(const char *path, struct strvec *variables)
 {
-    const struct strvec names = strvec_from(remote_secret_variables + 1);
+    const struct strvec names = location_variable_names();
     struct buffer contents = {0};
     if (!file_read(path, CREDENTIALS_LIMIT, &contents))
         return text_format("cannot read %s: %s", path, strerror(errno));
@@ -130,6 +149,16 @@ const char *location_parameter(const struct location *location, const char *name
     return NULL;
 }
 
+/* A path in the credentials file starts from that file's folder, since builds change theirs. */
+static const char *file_variable(const struct remote *remote, const struct location *location,
+                                 const char *name)
+{
+    const char *path = location_variable(location, name);
+    return path != NULL && strvec_contains(&location->variables, text_format("%s=%s", name, path))
+               ? path_join(path_folder(remote->credentials_file), path)
+               : path;
+}
+
 const char *location_parse(const struct remote *remote, struct location *location)
 {
     *location = (struct location){.ca_file = remote->ca_file};
@@ -146,5 +175,9 @@ const char *location_parse(const struct remote *remote, struct location *locatio
     if (location->password == NULL)
         location->password = location_variable(location, "CUDACC_REMOTE_PASSWORD");
     location->token = location_variable(location, "CUDACC_REMOTE_TOKEN");
+    location->certificate_file = file_variable(remote, location, CERTIFICATE_VARIABLE);
+    location->key_file = file_variable(remote, location, KEY_VARIABLE);
+    if (problem == NULL && location->key_file != NULL && location->certificate_file == NULL)
+        return KEY_VARIABLE " is set without " CERTIFICATE_VARIABLE;
     return problem;
 }

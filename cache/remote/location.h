@@ -4,6 +4,9 @@
 
 #include "cache/remote.h"
 
+#define CERTIFICATE_VARIABLE "CUDACC_REMOTE_CLIENT_CERT"
+#define KEY_VARIABLE "CUDACC_REMOTE_CLIENT_KEY"
+
 /* Text that is not given is NULL. Nothing is percent-encoded, apart from `path` and `query`. */
 struct location {
     const char *scheme;
@@ -15,11 +18,15 @@ struct location {
     const char *user;
     const char *password;
     const char *token;
+    const char *certificate_file;
+    const char *key_file;
     struct strvec variables; /* NAME=VALUE, from the credentials file */
 };
 
 /* Returns NULL, or what is wrong in words that hold no secret. */
 const char *location_parse(const struct remote *remote, struct location *location);
+/* The variables that a credentials file may set. */
+struct strvec location_variable_names(void);
 /* From the credentials file, else from the environment; NULL when unset or empty. */
 const char *location_variable(const struct location *location, const char *name);
 /* The decoded value of NAME=VALUE in the query, or NULL. */

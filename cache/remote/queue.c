@@ -1,5 +1,6 @@
 #include "cache/remote/queue.h"
 
+#include "cache/remote/backoff.h"
 #include "support/arena.h"
 #include "support/file.h"
 #include "support/path.h"
@@ -8,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -19,6 +21,7 @@ enum {
     MAX_LANES = 8,
     ENTRIES_PER_LANE = 16,
     SHARE_OF_STORE = 10, /* an unsent queue may take a tenth of the store's size */
+    MAX_PUT_OFF = 4, /* after so many entries, it is the server that is busy and not one entry */
     POLL_MICROSECONDS = 20000,
     IDLE_POLLS = 50, /* an uploader stays this long for the build's next entry */
 };
@@ -62,27 +65,59 @@ static struct digest key_of(const char *path)
     return key;
 }
 
-static bool is_failure(struct transfer transfer)
+/* Returns NULL, or what is wrong. Trouble that may pass is waited out for `seconds`, or with 0, for
+ * one round of pauses. */
+static const char *await_server(const struct remote *remote, const char *folder, double seconds)
 {
-    return transfer.status == TRANSFER_FAILED || transfer.status == TRANSFER_TIMED_OUT;
+    const double deadline = seconds > 0 ? process_clock() + seconds : INFINITY;
+    struct backoff backoff = {0};
+    struct transfer check = health_check(remote, folder);
+    while (transfer_may_pass(check) && process_clock() < deadline &&
+           (seconds > 0 || !backoff_is_spent(&backoff))) {
+        remote_disconnect();
+        backoff_pause(&backoff, deadline - process_clock());
+        check = health_check(remote, folder);
+    }
+    return transfer_is_answered(check) ? NULL : check.problem;
+}
+
+/* Each further try has a new helper, which looks the host up and reads the credentials again: a
+ * replica stays READONLY after a failover. Entries that fail in a row share one round of pauses. */
+static struct transfer put_patiently(const struct remote *remote, const char *path,
+                                     struct backoff *backoff)
+{
+    struct transfer transfer = session_put(remote, key_of(path), path);
+    if (transfer.status == TRANSFER_FAILED) {
+        remote_disconnect();
+        transfer = session_put(remote, key_of(path), path);
+    }
+    /* A server that restarts is busy, then away, then busy. */
+    const bool may_pass = transfer_may_pass(transfer);
+    while (may_pass && (transfer_may_pass(transfer) || transfer.status == TRANSFER_FAILED) &&
+           !backoff_is_spent(backoff)) {
+        remote_disconnect();
+        backoff_pause(backoff, INFINITY);
+        transfer = session_put(remote, key_of(path), path);
+    }
+    if (transfer.status == TRANSFER_DONE)
+        *backoff = (struct backoff){0};
+    return transfer;
 }
 
 /* An entry is kept while the server is away, and dropped if a working server will not take it, so
  * that it cannot block the queue. False once an outage is noted. */
-static bool send_entry(const struct remote *remote, const char *folder, const char *path)
+static bool settle_entry(const struct remote *remote, const char *folder, const char *path,
+                         struct transfer transfer)
 {
-    const struct digest key = key_of(path);
-    struct transfer transfer = session_put(remote, key, path);
-    if (transfer.status == TRANSFER_FAILED)
-        transfer = session_put(remote, key, path);
-    const bool is_away = is_failure(transfer) && health_check(remote, folder) != NULL;
+    const bool is_away = !transfer_is_answered(transfer) && transfer.status != TRANSFER_REFUSED &&
+                         !transfer_is_answered(health_check(remote, folder));
     if (!is_away && transfer.status != TRANSFER_DONE)
         health_note_loss(folder, transfer.problem);
     if (!is_away && unlink(path) != 0 && errno != ENOENT)
         transfer.problem = text_format("cannot remove %s: %s", path, strerror(errno));
     else if (!is_away && transfer.status != TRANSFER_TIMED_OUT)
         return true;
-    health_note_outage(remote, folder, transfer, key);
+    health_note_outage(remote, folder, transfer, key_of(path));
     return false;
 }
 
@@ -90,11 +125,22 @@ static bool send_entry(const struct remote *remote, const char *folder, const ch
 static bool send_lane(const struct remote *remote, const char *folder, const struct strvec *paths,
                       size_t lane, size_t lanes)
 {
-    bool sent = true;
-    for (size_t i = 0; sent && i < paths->count; i++)
-        if (hash_number(key_of(paths->items[i])) % lanes == lane)
-            sent = send_entry(remote, folder, paths->items[i]);
-    return sent;
+    struct backoff backoff = {0};
+    const char *delay = NULL;
+    for (size_t i = 0, put_off = 0; i < paths->count && put_off < MAX_PUT_OFF; i++) {
+        if (hash_number(key_of(paths->items[i])) % lanes != lane)
+            continue;
+        const struct transfer transfer = put_patiently(remote, paths->items[i], &backoff);
+        if (transfer.status == TRANSFER_BUSY) {
+            delay = transfer.problem;
+            put_off++;
+        } else if (!settle_entry(remote, folder, paths->items[i], transfer)) {
+            return false;
+        }
+    }
+    if (delay != NULL)
+        health_note_delay(folder, delay);
+    return delay == NULL;
 }
 
 /* Each entry takes a round trip, so a long queue is sent on several connections. */
@@ -120,6 +166,8 @@ static bool send_queue(const struct remote *remote, const char *folder)
             waitpid(children[lane], &status, 0);
         sent = sent && status == 0;
     }
+    if (sent)
+        health_note_delay(folder, NULL);
     arena_release(mark);
     return sent;
 }
@@ -138,7 +186,7 @@ static void drop_oldest(const char *folder, uint64_t limit)
 
 void queue_run_uploader(const struct remote *remote, const char *folder, int lock, uint64_t limit)
 {
-    bool well = health_outage(remote, folder) == NULL || health_check(remote, folder) == NULL;
+    bool well = health_outage(remote, folder) == NULL || await_server(remote, folder, 0) == NULL;
     /* An entry that arrives just before the lock is released has started no uploader. */
     do {
         for (int idle = 0; well && !remote->read_only && idle < IDLE_POLLS; idle++) {
@@ -190,8 +238,13 @@ static const char *await_queue(const struct store *store, const char *folder, do
         return NULL;
     if (store->remote->read_only)
         return "the shared cache is set to read-only";
-    const char *problem = health_check(store->remote, folder);
+    health_note_delay(folder, NULL);
+    const char *problem = await_server(store->remote, folder, seconds);
     while (problem == NULL && queue_length(folder) > 0) {
+        /* Given a time limit, a busy server is tried until then. */
+        const char *delay = health_delay(folder);
+        if (delay != NULL && (seconds <= 0 || process_clock() > deadline))
+            return delay;
         if (seconds > 0 && process_clock() > deadline)
             return text_format("gave up after %g s", seconds);
         if (!queue_start_uploader(store, folder))

@@ -6,7 +6,7 @@
 #include "cache/remote/health.h"
 
 void queue_add(const char *folder, struct digest key, const char *path);
-/* False when none is running and none starts. During an outage it first checks the server. */
+/* False when none is running and none starts. During an outage it first waits for the server. */
 bool queue_start_uploader(const struct store *store, const char *folder);
 /* The uploader's work. `lock` holds the lock, and an unsent queue is cut to `limit` bytes. */
 void queue_run_uploader(const struct remote *remote, const char *folder, int lock, uint64_t limit);

@@ -1,6 +1,6 @@
 /* Redis and Valkey. The bytes are moved here rather than by redisCommand, so that the session sees
  * a big entry's progress, and so that libcurl can add the TLS that Debian 12's hiredis lacks. */
-#include "cache/remote/protocol.h"
+#include "cache/remote/exchange.h"
 
 #ifdef HAVE_HIREDIS
 
@@ -12,18 +12,29 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#ifdef HAVE_CURL
-#include <curl/curl.h>
-#endif
 
 #define DEFAULT_PORT "6379"
 #define DIGITS "0123456789"
 #define MAX_VALUE_SIZE ((size_t)512 << 20)
+#define LOST "the connection was lost"
+
+/* The errors of a server that is starting, failing over or held up. */
+static const char *const passing_errors[] = {
+    "LOADING*",
+    "READONLY*",
+    "MASTERDOWN*",
+    "TRYAGAIN*",
+    "BUSY *",
+    "NOREPLICAS*",
+    "ERR max number of clients*",
+    NULL,
+};
 
 static struct {
     redisContext *plain;
     void *tls;
     int socket;
+    bool has_answered;
     redisReader *reader; /* NULL while there is no connection */
 } server;
 
@@ -39,10 +50,7 @@ static const char *tls_connect(const struct location *location, const char *host
     curl_easy_setopt(server.tls, CURLOPT_PROXY, "");
     curl_easy_setopt(server.tls, CURLOPT_SSL_ENABLE_ALPN, 0L);
     curl_easy_setopt(server.tls, CURLOPT_ERRORBUFFER, message);
-    if (location->ca_file != NULL) {
-        curl_easy_setopt(server.tls, CURLOPT_CAINFO, location->ca_file);
-        curl_easy_setopt(server.tls, CURLOPT_CAPATH, NULL);
-    }
+    exchange_set_tls(server.tls, location, true);
     if (curl_easy_perform(server.tls) != CURLE_OK)
         return message;
     curl_easy_getinfo(server.tls, CURLINFO_ACTIVESOCKET, &server.socket);
@@ -114,16 +122,15 @@ static bool send_command(const struct strvec *words, const struct buffer *value)
 static const char *exchange(const struct strvec *words, const struct buffer *value,
                             redisReply **reply)
 {
-    const char *const lost = "the connection was lost";
     uint64_t received = 0;
     void *parsed = NULL;
     if (!send_command(words, value))
-        return lost;
+        return LOST;
     while (parsed == NULL) {
         char chunk[MESSAGE_MAX_CONTENTS];
         const ssize_t count = move(POLLIN, chunk, sizeof chunk);
         if (count <= 0)
-            return lost;
+            return LOST;
         /* No command here is answered with an array, whose stated length hiredis would allocate. */
         if ((received == 0 && *chunk == '*') ||
             redisReaderFeed(server.reader, chunk, (size_t)count) != REDIS_OK ||
@@ -133,6 +140,7 @@ static const char *exchange(const struct strvec *words, const struct buffer *val
         if (value == NULL && parsed == NULL)
             serve_progress(received);
     }
+    server.has_answered = true;
     *reply = parsed;
     return NULL;
 }
@@ -201,9 +209,21 @@ static const char *ask(const struct location *location, const char *verb, const 
     disconnect();
     const char *problem = connect_server(location);
     problem = problem != NULL ? problem : exchange(&words, value, reply);
+    /* Under TLS 1.3 the handshake seems to succeed, and the server then hangs up. */
+    if (text_equal(problem, LOST) && server.tls != NULL && !server.has_answered)
+        problem = location->certificate_file == NULL
+                      ? LOST "; if the server wants a client certificate, set " CERTIFICATE_VARIABLE
+                      : LOST "; the server may not accept the client certificate";
     if (problem != NULL)
         disconnect();
     return problem;
+}
+
+static struct transfer judge(struct transfer transfer)
+{
+    if (transfer.problem != NULL && text_matches_any(transfer.problem, passing_errors))
+        transfer.status = TRANSFER_BUSY;
+    return transfer;
 }
 
 static struct transfer redis_get(const struct location *location, const char *name)
@@ -211,7 +231,7 @@ static struct transfer redis_get(const struct location *location, const char *na
     redisReply *reply = NULL;
     struct transfer transfer = {TRANSFER_FAILED, ask(location, "GET", name, NULL, &reply)};
     if (reply == NULL)
-        return transfer;
+        return judge(transfer);
     if (reply->type == REDIS_REPLY_STRING) {
         serve_data(reply->str, (size_t)reply->len);
         transfer.status = TRANSFER_DONE;
@@ -221,7 +241,7 @@ static struct transfer redis_get(const struct location *location, const char *na
         transfer.problem = complaint(reply);
     }
     freeReplyObject(reply);
-    return transfer;
+    return judge(transfer);
 }
 
 static struct transfer redis_put(const struct location *location, const char *name, int fd,
@@ -233,13 +253,13 @@ static struct transfer redis_put(const struct location *location, const char *na
     redisReply *reply = NULL;
     struct transfer transfer = {TRANSFER_FAILED, ask(location, "SET", name, &value, &reply)};
     if (reply == NULL)
-        return transfer;
+        return judge(transfer);
     if (reply->type == REDIS_REPLY_STATUS)
         transfer.status = TRANSFER_DONE;
     else
         transfer = (struct transfer){TRANSFER_REFUSED, complaint(reply)};
     freeReplyObject(reply);
-    return transfer;
+    return judge(transfer);
 }
 
 const struct protocol redis_protocol = {redis_get, redis_put};

@@ -21,8 +21,9 @@ static struct transfer judge_answer(const struct remote *remote, const char *fol
     char start[sizeof ENTRY_START] = "";
     if (pread(fd, start, sizeof start - 1, 0) > 0 && text_equal(start, ENTRY_START))
         return (struct transfer){TRANSFER_DONE, NULL};
-    const char *problem = health_check(remote, folder);
-    return (struct transfer){problem == NULL ? TRANSFER_MISSING : TRANSFER_FAILED, problem};
+    const struct transfer check = health_check(remote, folder);
+    return transfer_is_answered(check) ? (struct transfer){TRANSFER_MISSING, NULL}
+                                       : (struct transfer){TRANSFER_FAILED, check.problem};
 }
 
 int remote_fetch(const struct store *store, struct digest key)
@@ -39,10 +40,13 @@ int remote_fetch(const struct store *store, struct digest key)
     if (transfer.status == TRANSFER_DONE && lseek(fd, 0, SEEK_SET) == 0)
         return fd;
     close(fd);
-    if (transfer.status != TRANSFER_DONE && transfer.status != TRANSFER_MISSING) {
+    if (!transfer_is_answered(transfer)) {
         health_note_outage(store->remote, folder, transfer, key);
         (void)health_consult(store->remote, folder);
     }
+    /* It ends the outage as soon as the trouble has passed, even if no other call comes. */
+    if (transfer_may_pass(transfer))
+        (void)queue_start_uploader(store, folder);
     return -1;
 }
 
@@ -61,7 +65,8 @@ const char *remote_check(const struct store *store)
     const char *folder = health_folder(store);
     if (folder == NULL)
         return "it needs a local cache folder that can be written";
-    const char *problem = health_check(store->remote, folder);
+    const struct transfer check = health_check(store->remote, folder);
     remote_disconnect();
-    return problem;
+    /* A doubtful miss is the most that some readers can get, but a writer would be turned away. */
+    return transfer_is_answered(check) && store->remote->read_only ? NULL : check.problem;
 }

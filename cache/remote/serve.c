@@ -9,7 +9,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#define MAX_PROBLEM_LENGTH 400
+#define MAX_PROBLEM_LENGTH 800
 
 #ifdef HAVE_CURL
 #define WITH_CURL(protocol) (protocol)

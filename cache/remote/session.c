@@ -1,5 +1,6 @@
 #include "cache/remote/session.h"
 
+#include "cache/remote/location.h"
 #include "support/file.h"
 #include "support/path.h"
 #include "support/process.h"
@@ -30,6 +31,16 @@ static struct {
     int socket;
 } session;
 
+bool transfer_is_answered(struct transfer transfer)
+{
+    return transfer.status == TRANSFER_DONE || transfer.status == TRANSFER_MISSING;
+}
+
+bool transfer_may_pass(struct transfer transfer)
+{
+    return transfer.status == TRANSFER_BUSY || transfer.status == TRANSFER_STUMBLED;
+}
+
 bool message_send(int socket, enum message_kind kind, const void *contents, size_t size)
 {
     char first = (char)kind;
@@ -49,7 +60,8 @@ bool message_receive(int socket, struct message *message)
 
 static const char *file_setting(const char *name, const char *path)
 {
-    return path == NULL ? name : text_format("%s=%s", name, path_join(path_cwd(), path));
+    return path == NULL || *path == '\0' ? name
+                                         : text_format("%s=%s", name, path_join(path_cwd(), path));
 }
 
 pid_t session_spawn(const struct remote *remote, const struct strvec *args, int fd)
@@ -60,7 +72,9 @@ pid_t session_spawn(const struct remote *remote, const struct strvec *args, int 
         STRVEC(text_format("CUDACC_REMOTE=%s", remote->url),
                text_format("CUDACC_REMOTE_TIMEOUT=%g", remote->timeout_seconds),
                file_setting("CUDACC_REMOTE_CREDENTIALS", remote->credentials_file),
-               file_setting("CUDACC_REMOTE_CA_FILE", remote->ca_file));
+               file_setting("CUDACC_REMOTE_CA_FILE", remote->ca_file),
+               file_setting(CERTIFICATE_VARIABLE, getenv(CERTIFICATE_VARIABLE)),
+               file_setting(KEY_VARIABLE, getenv(KEY_VARIABLE)));
     const pid_t child = access(argv.items[0], X_OK) == 0 ? fork() : -1;
     if (child != 0)
         return child;
@@ -148,6 +162,14 @@ static struct transfer give_up_on_helper(void)
     return give_up(TRANSFER_FAILED, text_format("%s: %s", path_installed(HELPER), cause));
 }
 
+static struct transfer read_end(const struct message *message)
+{
+    struct transfer transfer = {(enum transfer_status)message->contents[0], NULL};
+    if (message->size > 1 || !transfer_is_answered(transfer))
+        transfer.problem = text_format("%s", message->contents + 1);
+    return transfer;
+}
+
 static struct transfer await_transfer(double timeout, double patience, int fd)
 {
     const double started = process_clock();
@@ -157,8 +179,7 @@ static struct transfer await_transfer(double timeout, double patience, int fd)
     while (receive_by(started + patience * (timeout + (double)moved / SLOWEST_BYTES_PER_SECOND),
                       &message)) {
         if (message.kind == MESSAGE_END)
-            return (struct transfer){(enum transfer_status)message.contents[0],
-                                     text_format("%s", message.contents + 1)};
+            return read_end(&message);
         if (message.kind == MESSAGE_PROGRESS) {
             memcpy(&moved, message.contents, sizeof moved);
         } else {

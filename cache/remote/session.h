@@ -12,15 +12,21 @@
 enum transfer_status {
     TRANSFER_DONE,
     TRANSFER_MISSING,
-    TRANSFER_REFUSED, /* the server works, but will not take this entry */
+    TRANSFER_REFUSED,  /* the server works, but will not take this entry */
+    TRANSFER_BUSY,     /* the server says to come back later */
+    TRANSFER_STUMBLED, /* an error of the server's, which may pass, or may be due to this entry */
     TRANSFER_FAILED,
     TRANSFER_TIMED_OUT,
 };
 
 struct transfer {
     enum transfer_status status;
-    const char *problem; /* for the last three */
+    const char *problem; /* NULL when done; when missing, a reason to doubt it, or NULL */
 };
+
+/* Done, or missing. */
+bool transfer_is_answered(struct transfer transfer);
+bool transfer_may_pass(struct transfer transfer);
 
 /* Writes the entry to `fd`, or drops it when that is -1. */
 struct transfer session_get(const struct remote *remote, struct digest key, int fd);

@@ -110,17 +110,138 @@ build_example() {
   hits dev
 }
 
-@test "HTTP takes a user and password, and follows no redirect" {
+@test "HTTP takes a user and password" {
   make_server_folder
   echo 'ci:{PLAIN}p@ss' >"$SERVERS/users"
-  start_nginx "auth_basic cache; auth_basic_user_file $SERVERS/users;
-    location /moved/ { return 302 /target; }"
+  start_nginx "auth_basic cache; auth_basic_user_file $SERVERS/users;"
   CUDACC_REMOTE=http://ci:wrong@127.0.0.1:$PORT fails_with "HTTP status 401"
   CUDACC_REMOTE=http://ci:p%40ss@127.0.0.1:$PORT "$CUDACC" flush --check
   export CUDACC_REMOTE_USER=ci CUDACC_REMOTE_PASSWORD=p@ss
   CUDACC_REMOTE=http://127.0.0.1:$PORT "$CUDACC" flush --check
-  CUDACC_REMOTE=http://127.0.0.1:$PORT/moved fails_with "HTTP status 302"
-  run -1 grep target "$SERVERS/access.log"
+}
+
+@test "redirects are followed, with credentials to the same server and without to another" {
+  start_nginx "if (\$http_authorization) { return 418; } if (\$http_x_amz_security_token) { return 418; }
+    if (\$args) { return 418; }"
+  start_nginx "if (\$http_authorization = '') { return 401; }
+    location /first/ { return 301 /second\$uri; }
+    location /second/ { return 307 http://127.0.0.1:$PORT\$uri; }
+    location /loop/ { return 302 \$uri; }
+    location /file/ { return 302 file://$SERVERS/started; }"
+  url=http://127.0.0.1:$PORT
+  export CUDACC_REMOTE=$url/first?key=s3cret CUDACC_REMOTE_TOKEN=s3cret
+  publishes ci
+  hits dev
+  CUDACC_REMOTE_TOKEN='' CUDACC_REMOTE_PASSWORD=s3cret "$CUDACC" flush --check
+  AWS_ACCESS_KEY_ID=id AWS_SECRET_ACCESS_KEY=s3cret AWS_SESSION_TOKEN=s3cret \
+    CUDACC_REMOTE=s3://first?endpoint=$url "$CUDACC" flush --check
+  CUDACC_REMOTE=$url/loop fails_with "redirects too many times"
+  CUDACC_REMOTE=$url/file fails_with "not https://"
+}
+
+@test "HTTPS shows its client certificate to no other server, and is not redirected to HTTP" {
+  make_certificate
+  tls="ssl_certificate $SERVERS/cert.pem; ssl_certificate_key $SERVERS/key.pem;
+    ssl_client_certificate $SERVERS/cert.pem; ssl_verify_client"
+  start_nginx "$tls optional; if (\$ssl_client_verify != NONE) { return 418; }" ssl
+  start_nginx "$tls on; location / { return 302 https://127.0.0.1:$PORT\$uri; }
+    location /plain/ { return 302 http://127.0.0.1:$PORT\$uri; }" ssl
+  export CUDACC_REMOTE=https://127.0.0.1:$PORT CUDACC_REMOTE_CA_FILE=$SERVERS/cert.pem
+  fails_with "HTTP status 400"
+  export CUDACC_REMOTE_CLIENT_CERT=$SERVERS/cert.pem CUDACC_REMOTE_CLIENT_KEY=$SERVERS/key.pem
+  "$CUDACC" flush --check
+  CUDACC_REMOTE=$CUDACC_REMOTE/plain fails_with "not https://"
+}
+
+@test "Redis takes a client certificate, from variables or the credentials file" {
+  make_certificate
+  tls_port=$(free_port)
+  start_redis --tls-port "$tls_port" --tls-cert-file "$SERVERS/cert.pem" \
+    --tls-key-file "$SERVERS/key.pem" --tls-ca-cert-file "$SERVERS/cert.pem"
+  eventually is_listening "$tls_port"
+  export CUDACC_REMOTE=rediss://127.0.0.1:$tls_port CUDACC_REMOTE_CA_FILE=$SERVERS/cert.pem
+  fails_with "CUDACC_REMOTE_CLIENT_CERT"
+  CUDACC_REMOTE_CLIENT_CERT=absent.pem fails_with "certificate"
+  CUDACC_REMOTE_CLIENT_KEY=key.pem fails_with "is set without CUDACC_REMOTE_CLIENT_CERT"
+  as ci cp "$SERVERS"/{cert,key}.pem .
+  CUDACC_REMOTE_CLIENT_CERT=cert.pem CUDACC_REMOTE_CLIENT_KEY=key.pem publishes ci
+
+  openssl pkey -in "$SERVERS/key.pem" -aes128 -passout pass:hunter2 | cat "$SERVERS/cert.pem" - >both.pem
+  export CUDACC_REMOTE_CREDENTIALS=$PWD/credentials
+  echo CUDACC_REMOTE_CLIENT_CERT=both.pem >credentials
+  fails_with "private key"
+  echo CUDACC_REMOTE_KEY_PASSWORD=hunter2 >>credentials
+  hits dev
+}
+
+@test "uploads are tried again after 500 and 503" {
+  start_faulty_cache
+  export CUDACC_REMOTE=http://127.0.0.1:$PORT
+  inject PUT 500 2
+  inject PUT 503 2
+  publishes ci
+  [ ! -s "$SERVERS/PUT-faults" ]
+  hits dev
+}
+
+@test "uploads outlast a Redis that is loading, and then a replica" {
+  # The primary refuses to be followed, so the replica keeps what it loads.
+  start_redis --requirepass closed
+  primary=$PORT
+  start_redis --enable-debug-command yes
+  redis-cli -p "$PORT" debug populate 100000
+  redis-cli -p "$PORT" save
+  kill_server "$SERVER"
+  start_redis --key-load-delay 10000 --loading-process-events-interval-bytes 1024 \
+    --replicaof 127.0.0.1 "$primary"
+  export CUDACC_REMOTE=redis://127.0.0.1:$PORT
+  warns ci LOADING
+  run -1 as ci "$CUDACC" flush --timeout 300ms
+  [[ $output == *LOADING*"lost: 0" ]]
+  as ci "$CUDACC" flush --timeout 1m 3>&- &
+  flush=$!
+  redis-cli -p "$PORT" config set key-load-delay 0
+  eventually eval "redis-cli -p $PORT info errorstats | grep -q 'READONLY:count=[2-9]'"
+  redis-cli -p "$PORT" replicaof no one
+  wait $flush
+  hits dev
+}
+
+@test "a URL that ends in /ac keeps the rules of bazel-remote" {
+  start_faulty_cache
+  CUDACC_REMOTE=http://127.0.0.1:$PORT/ac/wrong fails_with "for bazel-remote, end the URL with /ac"
+  export CUDACC_REMOTE=http://127.0.0.1:$PORT/ac/
+  publishes ci
+  hits dev
+}
+
+@test "entries under plain names are found in a folder named ac" {
+  start_nginx
+  CUDACC_REMOTE=http://127.0.0.1:$PORT/old publishes ci
+  mv "$SERVERS"/www/{old,ac}
+  CUDACC_REMOTE=http://127.0.0.1:$PORT/ac hits dev
+}
+
+@test "S3's 403 is a miss or an outage, as its code says" {
+  start_faulty_cache
+  export CUDACC_REMOTE=s3://team AWS_ENDPOINT_URL=http://127.0.0.1:$PORT
+  export CUDACC_REMOTE_CREDENTIALS=$PWD/credentials
+  printf 'export %s\n' AWS_ACCESS_KEY_ID=id AWS_SECRET_ACCESS_KEY=s3cret AWS_SESSION_TOKEN=token \
+    AWS_CREDENTIAL_EXPIRATION=2023-01-01T18:18:38+00:00 >credentials
+  for code in InvalidAccessKeyId SignatureDoesNotMatch RequestTimeTooSkewed; do
+    inject GET "403 $code"
+    fails_with "403 $code"
+  done
+  inject GET "400 ExpiredToken"
+  fails_with "ExpiredToken (AWS_CREDENTIAL_EXPIRATION is 2023-01-01T18:18:38+00:00)"
+  inject GET "403 AccessDenied" 100
+  "$CUDACC" flush --check
+
+  : >credentials
+  fails_with "403 AccessDenied, and no access key is set"
+  export CUDACC_REMOTE_READ_ONLY=1
+  "$CUDACC" flush --check
+  publishes dev
 }
 
 @test "Redis takes TLS, a user and a database, and the password shows nowhere" {

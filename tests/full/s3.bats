@@ -51,3 +51,12 @@ EOF
   as dev build_kernel
   fails_with "403 AccessDenied; uploads still waiting: 0" dev
 }
+
+@test "S3 works with the libcurl of RHEL 9" {
+  need "$TOOLCHAINS/curl776/bin/curl"
+  start_s3
+  export LD_LIBRARY_PATH=$TOOLCHAINS/curl776/lib
+  ldd "$BUILD/lib/cudacc/cudacc-remote" | grep "$LD_LIBRARY_PATH/libcurl"
+  publishes ci
+  hits dev
+}

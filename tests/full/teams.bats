@@ -128,3 +128,44 @@ documented() {
   run -1 "$CUDACC" flush --json
   [ "$(jq '.lost > 0' <<<"$output")" = true ]
 }
+
+@test "uploads wait for a server that stays busy, which is still read" {
+  start_faulty_cache
+  export CUDACC_REMOTE=http://127.0.0.1:$PORT
+  publishes ci
+  inject PUT 503 1000
+  as dev write_kernel other.cu 3
+  as dev "$CUDACC" -ptx other.cu
+  fails_with "HTTP status 503; uploads still waiting: [1-9]*, lost: 0" dev
+  run -0 as dev build_kernel traced
+  [[ $output == *"uploads are waiting: HTTP status 503" ]]
+  [ "$(device_tools_started)" = 0 ]
+  rm "$SERVERS/PUT-faults"
+  as dev "$CUDACC" flush --timeout 1m
+}
+
+@test "uploads that always meet 500 share one round of pauses, and are dropped" {
+  start_faulty_cache
+  export CUDACC_REMOTE=http://127.0.0.1:$PORT
+  inject PUT 500 1000
+  as ci build_kernel
+  run -1 as ci "$CUDACC" flush --json
+  [ "$(jq -c '[.waiting, .problem]' <<<"$output")" = '[0,"HTTP status 500"]' ]
+  tries=$((1000 - $(wc -l <"$SERVERS/PUT-faults")))
+  [ "$tries" -le $(($(jq .lost <<<"$output") + 14)) ]
+}
+
+@test "uploads wait for new keys when the old ones expire" {
+  start_faulty_cache
+  export CUDACC_REMOTE=s3://team AWS_ENDPOINT_URL=http://127.0.0.1:$PORT
+  inject PUT 503 1000
+  as ci build_kernel
+  inject GET "400 ExpiredToken" 1000
+  inject NEXT "400 ExpiredToken" 1000
+  mv "$SERVERS"/{NEXT,PUT}-faults
+  eventually compgen -G "$BATS_TEST_TMPDIR/ci/cache/remote/*/outage-????"
+  fails_with "ExpiredToken; uploads still waiting: [1-9]*, lost: 0"
+  rm "$SERVERS"/*-faults
+  as ci "$CUDACC" flush
+  hits dev
+}

@@ -119,6 +119,20 @@ EOF
   eventually is_listening "$PORT"
 }
 
+# Python's stand-in, for the faults that no real server has on demand.
+start_faulty_cache() {
+  make_server_folder
+  PORT=$(free_port)
+  launch faulty "$ROOT/tests/stand-ins/http-cache" "$PORT" "$SERVERS"
+  eventually is_listening "$PORT"
+}
+
+# inject METHOD ANSWER [TIMES]: the faulty cache's next answers.
+inject() {
+  local i
+  for ((i = 0; i < ${3:-1}; i++)); do echo "$2"; done >>"$SERVERS/$1-faults"
+}
+
 # start_distccd [TOOLKIT]: it may run only cudacc-worker. WORKER_TMP holds the workers' folders.
 start_distccd() {
   make_server_folder
