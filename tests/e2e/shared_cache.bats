@@ -129,12 +129,12 @@ build_example() {
     location /loop/ { return 302 \$uri; }
     location /file/ { return 302 file://$SERVERS/started; }"
   url=http://127.0.0.1:$PORT
-  export CUDACC_REMOTE=$url/first?key=s3cret CUDACC_REMOTE_TOKEN=s3cret
+  export CUDACC_REMOTE="$url/first?key=s3cret" CUDACC_REMOTE_TOKEN=s3cret
   publishes ci
   hits dev
   CUDACC_REMOTE_TOKEN='' CUDACC_REMOTE_PASSWORD=s3cret "$CUDACC" flush --check
   AWS_ACCESS_KEY_ID=id AWS_SECRET_ACCESS_KEY=s3cret AWS_SESSION_TOKEN=s3cret \
-    CUDACC_REMOTE=s3://first?endpoint=$url "$CUDACC" flush --check
+    CUDACC_REMOTE="s3://first?endpoint=$url" "$CUDACC" flush --check
   CUDACC_REMOTE=$url/loop fails_with "redirects too many times"
   CUDACC_REMOTE=$url/file fails_with "not https://"
 }

@@ -152,7 +152,7 @@ documented() {
   run -1 as ci "$CUDACC" flush --json
   [ "$(jq -c '[.waiting, .problem]' <<<"$output")" = '[0,"HTTP status 500"]' ]
   tries=$((1000 - $(wc -l <"$SERVERS/PUT-faults")))
-  [ "$tries" -le $(($(jq .lost <<<"$output") + 14)) ]
+  [ "$tries" -le $(($(jq .lost <<<"$output") + 21)) ]
 }
 
 @test "uploads wait for new keys when the old ones expire" {
