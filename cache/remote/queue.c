@@ -69,13 +69,13 @@ static struct digest key_of(const char *path)
  * one round of pauses. */
 static const char *await_server(const struct remote *remote, const char *folder, double seconds)
 {
-    const double deadline = seconds > 0 ? process_clock() + seconds : INFINITY;
+    const double deadline = seconds > 0 ? process_steady_clock() + seconds : INFINITY;
     struct backoff backoff = {0};
     struct transfer check = health_check(remote, folder);
-    while (transfer_may_pass(check) && process_clock() < deadline &&
+    while (transfer_may_pass(check) && process_steady_clock() < deadline &&
            (seconds > 0 || !backoff_is_spent(&backoff))) {
         remote_disconnect();
-        backoff_pause(&backoff, deadline - process_clock());
+        backoff_pause(&backoff, deadline - process_steady_clock());
         check = health_check(remote, folder);
     }
     return transfer_is_answered(check) ? NULL : check.problem;
@@ -233,7 +233,7 @@ bool queue_start_uploader(const struct store *store, const char *folder)
 /* Returns NULL, or why the queue is not empty. */
 static const char *await_queue(const struct store *store, const char *folder, double seconds)
 {
-    const double deadline = process_clock() + seconds;
+    const double deadline = process_steady_clock() + seconds;
     if (queue_length(folder) == 0)
         return NULL;
     if (store->remote->read_only)
@@ -243,9 +243,9 @@ static const char *await_queue(const struct store *store, const char *folder, do
     while (problem == NULL && queue_length(folder) > 0) {
         /* Given a time limit, a busy server is tried until then. */
         const char *delay = health_delay(folder);
-        if (delay != NULL && (seconds <= 0 || process_clock() > deadline))
+        if (delay != NULL && (seconds <= 0 || process_steady_clock() > deadline))
             return delay;
-        if (seconds > 0 && process_clock() > deadline)
+        if (seconds > 0 && process_steady_clock() > deadline)
             return text_format("gave up after %g s", seconds);
         if (!queue_start_uploader(store, folder))
             return "cannot start the uploader";

@@ -118,7 +118,7 @@ static bool receive_by(double deadline, struct message *message)
 {
     struct pollfd polled = {.fd = session.socket, .events = POLLIN};
     while (poll(&polled, 1, 20) <= 0) {
-        if (process_interruption() != 0 || process_clock() > deadline) {
+        if (process_interruption() != 0 || process_steady_clock() > deadline) {
             errno = process_interruption() != 0 ? EINTR : ETIMEDOUT;
             return false;
         }
@@ -145,7 +145,7 @@ static bool connect_helper(const struct remote *remote)
     }
     session.owner = getpid();
     struct message ready;
-    return receive_by(process_clock() + START_SECONDS, &ready);
+    return receive_by(process_steady_clock() + START_SECONDS, &ready);
 }
 
 static struct transfer give_up(enum transfer_status status, const char *problem)
@@ -172,7 +172,7 @@ static struct transfer read_end(const struct message *message)
 
 static struct transfer await_transfer(double timeout, double patience, int fd)
 {
-    const double started = process_clock();
+    const double started = process_steady_clock();
     uint64_t received = 0;
     uint64_t moved = 0;
     struct message message;

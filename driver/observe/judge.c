@@ -98,7 +98,9 @@ static void take_search(struct watch *watch, const char *program)
 static bool is_declared(const struct step *step, const char *path)
 {
     for (size_t i = 0; i < step->output_count; i++)
-        if (text_equal(step->outputs[i].path, path))
+        if (text_equal(step->outputs[i].path, path) ||
+            (step->outputs[i].path[0] != '/' &&
+             text_equal(path_join(path_cwd(), step->outputs[i].path), path)))
             return true;
     return strvec_contains(&step->inputs, path);
 }

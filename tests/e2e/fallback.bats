@@ -19,8 +19,9 @@ setup() {
   [[ ${lines[0]} == "cudacc: ptxas for sm_86 crashed on k.cu: Segmentation fault" ]]
   [[ ${lines[1]} == "cudacc: rescued with -Xptxas -O1 on ptxas for sm_86 only; "*slower ]]
   [ "${#lines[@]}" = 3 ]
-  [ "$(grep sm_86 "$BROKEN_LOG" | grep -o ' -O[0-9]' | xargs)" = "-O3 -O2 -O1" ]
-  [ "$(grep sm_80 "$BROKEN_LOG" | grep -o ' -O[0-9]' | xargs)" = "-O3" ]
+  # The second -O3 is plain nvcc's, which shows that the crash is not cudacc's doing.
+  [ "$(grep sm_86 "$BROKEN_LOG" | grep -o ' -O[0-9]' | xargs)" = "-O3 -O3 -O2 -O1" ]
+  [ "$(grep sm_80 "$BROKEN_LOG" | grep -o ' -O[0-9]' | sort -u)" = " -O3" ]
 
   mv k.fatbin first.fatbin
   run -0 traced "${compile[@]}"
@@ -88,7 +89,7 @@ setup() {
   timeout 60 sh -c 'until [ -e "$HOME/retrying" ]; do sleep 0.1; done'
   kill -INT $!
   wait $! || status=$?
-  [ "$status $(wc -l <"$BROKEN_LOG") $(ls -A "$TMPDIR")" = "130 2 " ]
+  [ "$status $(wc -l <"$BROKEN_LOG") $(ls -A "$TMPDIR")" = "130 3 " ]
   run ! grep cudacc: log
 }
 
@@ -140,7 +141,7 @@ RULES
   CUDACC_FALLBACK_RULES=rules.conf run -0 "$CUDACC" "$BROKEN_NVCC" -cubin k.cu
   [[ $output == *"rules.conf:2: unknown key 'patern'"* ]]
   [[ $output == *"rescued with --allow-expensive-optimizations=false"*"(our ticket 7)"* ]]
-  [ "$(wc -l <"$BROKEN_LOG")" = 2 ]
+  [ "$(wc -l <"$BROKEN_LOG")" = 3 ]
 }
 
 @test "a risky change is only suggested, until a rule turns it on" {
@@ -158,10 +159,12 @@ RULES
   need clang++-22
   enter_case nvcc130-cicc-global-cycle
   CUDACC_FALLBACK=compilers run -0 "$CUDACC" "${command[@]}"
-  [[ $output == *"rescued with another compiler, clang"* ]]
+  [[ $output == *"rescued with another compiler, clang"*"kernels differ or are missing"* ]]
   readelf -S k.o | grep -q nv_fatbin
   rm k.o
-  run -1 "$CUDACC" "${command[@]}"
+  unset CUDACC_FALLBACK
+  run -1 "$CUDACC" "${command[@]:1}"
+  [[ $output == *"cudacc: clang "*" compiles this file, and CUDACC_FALLBACK=compilers"*"#if"* ]]
   [ ! -e k.o ]
 }
 

@@ -37,7 +37,7 @@ unseen_paths() {
   ln -s real link
   run -0 unseen_paths bash -c 'cd -P link && cd .. && readlink -f link && ls real link/* &&
     find real && test -x real/none; cp /bin/sh copy && mv copy moved && ln -s moved alias &&
-    rm alias && mkdir -p a/b && realpath a/b && t=$(mktemp) && cat "$t" && sed -n p /etc/passwd'
+    rm alias && mkdir a && realpath a && t=$(mktemp) && cat "$t" && sed -n p /etc/passwd'
   [ "$output" = "" ]
 }
 
@@ -51,10 +51,11 @@ unseen_paths() {
 
 @test "each wrapped function that the C library has in several versions goes to today's" {
   libc=$(ldd /bin/sh | awk '/libc\.so/ { print $3 }')
+  nm -D --defined-only "$libc" >symbols
   checked=0
   for name in $(nm -D --defined-only "$OBSERVER" | awk '{ print $3 }'); do
     # Two versions at one address are one function.
-    versions=$(nm -D --defined-only "$libc" | grep " $name@" || true)
+    versions=$(grep " $name@" symbols || true)
     [ "$(cut -d ' ' -f 1 <<<"$versions" | sort -u | wc -l)" -gt 1 ] || continue
     grep -F "{\"$name\", \"$(sed -n 's/.*@@//p' <<<"$versions")\"}" "$ROOT/driver/observe/intercept/record.c"
     checked=$((checked + 1))

@@ -13,7 +13,7 @@ setup() {
 # outcome COMMAND...: its status, its stdout and the files that it leaves, in a copy of this folder.
 outcome() (
   rm -rf ../trial && cp -R . ../trial && cd ../trial || exit
-  "$@" >../stdout 2>/dev/null && echo 0 || echo $?
+  "$@" </dev/null >../stdout 2>/dev/null && echo 0 || echo $?
   wc -c <../stdout
   ls
   cksum a.cpp
@@ -24,7 +24,8 @@ outcome() (
   while IFS='|' read -r earlier later; do
     echo "$earlier, then $later"
     outcome "$CUDACC" "$NVCC" $LEAN_FLAGS $earlier >/dev/null
-    diff <(outcome "$NVCC" $LEAN_FLAGS $later | cat) - <<<"$(outcome "$CUDACC" "$NVCC" $LEAN_FLAGS $later)"
+    ours=$(outcome "$CUDACC" "$NVCC" $LEAN_FLAGS $later)
+    outcome "$NVCC" $LEAN_FLAGS $later | diff - <(echo "$ours")
   done <<'CASES'
 -dlink -cubin part.o -o x|-dlink -cubin part.o
 -dlink -fatbin part.o -o x|-dlink -fatbin part.o

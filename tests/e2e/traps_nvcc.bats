@@ -151,14 +151,24 @@ write_host() {
   linked_toolkit toolkit
   compiler=$PWD/toolkit/bin/nvcc
   # shellcheck disable=SC2016 # no cache could know that the wrapper reads it
-  wrap_tool toolkit/bin/ptxas 'set -- "$@" $HIDDEN_FLAG'
+  wrap_tool toolkit/bin/ptxas 'set -- "$@" $(printenv hidden_flag)'
   prime -c k.cu
   CUDACC_VERIFY=1 run -0 "$CUDACC" "$compiler" "${flags[@]}" -c k.cu
   [ -z "$output" ]
-  export HIDDEN_FLAG=-O1
+  export hidden_flag=-O1
   CUDACC_VERIFY=1 run -0 "$CUDACC" "$compiler" "${flags[@]}" -c k.cu
   [[ $output == *"ptxas for sm_80 differs"*"cached k.o differs"* ]]
   noticed -c k.cu
+}
+
+@test "verify counts a stale step of a call that is not cached whole" {
+  # shellcheck disable=SC2016 # no cache could know that the wrapper reads it
+  write_host host/g++ '$(printenv hidden_flag)'
+  echo 'int main() { return N; }' >a.cpp
+  hidden_flag=-DN=1 "$CUDACC" "$NVCC" -ccbin host/g++ a.cpp
+  hidden_flag=-DN=2 CUDACC_VERIFY=1 "$CUDACC" "$NVCC" -ccbin host/g++ a.cpp
+  run -2 ./a.out
+  run -1 "$CUDACC" stats --check
 }
 
 @test "a wrapper that adds LTO or debug information out of sight" {

@@ -81,16 +81,16 @@ tools_of_last_call() {
   [ "$(counted time-macro)" = 1 ]
 }
 
-@test "a variable that a script names, builds a name for, or reads in Python is noticed" {
-  need python3
+@test "a variable that a script names, builds a name for, or reads in Perl is noticed" {
+  need perl
   script plain/g++ 'exec g++ $SITE_FLAGS "$@"'
   script built/g++ 'language=CXX; eval "more=\$SITE_${language}FLAGS"; exec g++ $more "$@"'
   echo 'more=$SOURCED_FLAGS' >settings.sh
   script sourced/g++ ". $PWD/settings.sh; exec g++ \$more \"\$@\""
-  mkdir python
-  printf '#!/usr/bin/python3 -S\nimport os, sys\nos.execvp("g++", ["g++", *os.environ.get("PY_FLAGS", "").split(), *sys.argv[1:]])\n' >python/g++
-  chmod +x python/g++
-  for pair in plain:SITE_FLAGS built:SITE_CXXFLAGS sourced:SOURCED_FLAGS python:PY_FLAGS; do
+  mkdir perl
+  printf '#!/usr/bin/perl\nexec "g++", split(" ", $ENV{MY_FLAGS}), @ARGV;\n' >perl/g++
+  chmod +x perl/g++
+  for pair in plain:SITE_FLAGS built:SITE_CXXFLAGS sourced:SOURCED_FLAGS perl:MY_FLAGS; do
     prime -ccbin "${pair%:*}/g++" -x c++ -D__device__= -c k.cu
     export "${pair#*:}=-DVALUE=2"
     noticed -ccbin "${pair%:*}/g++" -x c++ -D__device__= -c k.cu

@@ -8,13 +8,11 @@ import re
 import struct
 import sys
 
-# What the loader and the C library look at on their own behalf.
+# What the C library looks at on its own behalf.
 INTERNAL = re.compile(
-    r"^/(proc|sys|dev)(/|$)|\.so(\.[\d.]+)?(\.\w+)?$|^/etc/(ld\.so\.|localtime|nsswitch|passwd|group|selinux)"
-    r"|/(locale|gconv|zoneinfo|glibc-hwcaps|selinux)(/|$)"
-    r"|/(tls|haswell|avx512_1|x86_64|xeon_phi)(/(haswell|avx512_1|x86_64))*$"
+    r"^/(proc|sys|dev)(/|$)|^/etc/(localtime|nsswitch|passwd|group)|/(locale|gconv|zoneinfo|selinux)(/|$)"
 )
-CALL = re.compile(r'^\d+ +(\w+)\((?:\w+<([^>]*)>, )?"([^"]+)"')
+CALL = re.compile(r'^(\d+) +(\w+)\((?:\w+<([^>]*)>, )?"([^"]+)"')
 
 
 def logged_paths(name):
@@ -35,29 +33,36 @@ def logged_paths(name):
 def main():
     logged = logged_paths(sys.argv[1])
     exact = {path for _, path in logged}
-    # realpath, and the loader, look at each folder on the way to a path.
+    # realpath looks at each folder on the way to a path.
     on_the_way = set()
     for path in exact | set(os.environ["PATH"].split(":")):
         for spelling in (path, os.path.realpath(path)):
             while spelling not in on_the_way:
                 on_the_way.add(spelling)
                 spelling = os.path.dirname(spelling)
-    unseen = set()
+    unseen, loading = set(), set()
     with open(sys.argv[2], encoding="utf-8") as trace:
         for line in trace:
             call = CALL.match(line)
-            if call is None or call[1] in ("getcwd", "statfs", "symlink", "symlinkat"):
+            if call is None or call[2] in ("getcwd", "statfs", "symlink", "symlinkat"):
                 continue
-            path = os.path.abspath(os.path.join(call[2] or "", call[3]))
+            # The loader runs before the observer, which then logs the libraries that it chose.
+            if call[2] == "execve" and " = -1 " not in line:
+                loading.add(call[1])
+            elif call[1] in loading:
+                if call[4] == os.path.abspath(sys.argv[1]):
+                    loading.remove(call[1])
+                continue
+            path = os.path.abspath(os.path.join(call[3] or "", call[4]))
             known = path in exact or os.path.realpath(path) in exact or INTERNAL.search(path)
-            if call[1] == "readlink" or "S_IFDIR" in line or "<unfinished" in line:
+            if call[2] == "readlink" or os.path.isdir(path):
                 known = known or path in on_the_way
-            # A search of PATH is observed by what it finds; the loader's is a stated limit.
-            searches = call[1] == "execve" or (call[1].startswith("faccessat") and "X_OK" in line)
+            # A search of PATH is observed by what it finds.
+            searches = call[2] == "execve" or (call[2].startswith("faccessat") and "X_OK" in line)
             if searches and os.path.dirname(path) in on_the_way:
                 known = known or not os.path.exists(path) or os.path.basename(path) in map(os.path.basename, exact)
             if not known and path != os.path.abspath(sys.argv[1]):
-                unseen.add(f"{call[1]} {path}")
+                unseen.add(f"{call[2]} {path}")
     print("\n".join(sorted(unseen)), end="")
 
 

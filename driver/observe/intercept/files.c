@@ -110,7 +110,7 @@ static bool is_kept(const char *path)
               note_lookup(result == 0, EVENT_WROTE, to_fd, path))
 #define REMOVE(name, folder_fd, parameters, arguments)                                             \
     INTERPOSE(int, name, parameters, arguments, if (is_kept(path)) return 0,                       \
-              if (result == 0) note_path(EVENT_REMOVED, folder_fd, path, 0))
+              note_lookup(result == 0, EVENT_REMOVED, folder_fd, path))
 #define READ_LINK(name, folder_fd, parameters, arguments)                                          \
     INTERPOSE(ssize_t, name, parameters, arguments, , note_link(result, folder_fd, path))
 #define RESOLVE(name, parameters, arguments)                                                       \
