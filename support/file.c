@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define SCRIPT_LIMIT ((size_t)4 << 20)
 #define CHUNK_SIZE (1 << 16)
 
 bool file_exists(const char *path)
@@ -53,6 +54,21 @@ bool file_is_script(const char *path)
         close(fd);
     }
     return start[0] == '#' && start[1] == '!';
+}
+
+struct strvec file_script_lines(const char *path)
+{
+    struct buffer text = {0};
+    struct strvec lines = {0};
+    if (!file_read(path, SCRIPT_LIMIT, &text) || strlen(text.data) != text.size)
+        return lines;
+    for (char *rest = text.data; rest != NULL;) {
+        const char *line = strsep(&rest, "\n");
+        line += strspn(line, " \t");
+        if (*line != '\0' && *line != '#')
+            strvec_push(&lines, line);
+    }
+    return lines;
 }
 
 const char *file_find_program(const char *name, const char *list)

@@ -90,7 +90,7 @@ static void verify_copies(struct progress *progress, const struct run *run)
     for (size_t i = 0; i < run->plan.count; i++)
         progress->summary.verify_mismatch |= run->results[i].verify_mismatch;
     const bool has_outputs = run->failed == run->plan.count && call_cache_outputs(run, &fresh);
-    for (size_t i = 0; i < progress->cached_copies.count && run->plain_reason == NULL; i++) {
+    for (size_t i = 0; i < progress->cached_copies.count && !run->is_whole; i++) {
         struct digest cached;
         struct digest made;
         if (has_outputs && hash_file(progress->cached_copies.items[i], &cached) &&

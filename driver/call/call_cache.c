@@ -9,17 +9,11 @@
 
 #include <string.h>
 
-/* Whether it is a script with any line but comments and an `exec`. */
+/* Whether it is a script with any line but an `exec`. */
 static bool is_busy_script(const char *path)
 {
-    struct buffer text = {0};
-    if (!file_is_script(path) || !file_read(path, FILE_READ_LIMIT, &text))
-        return false;
-    const struct strvec lines = strvec_split(text.data, "\n");
-    for (size_t i = 0; i < lines.count; i++)
-        if (lines.items[i][0] != '#' && !text_starts(lines.items[i], "exec /"))
-            return true;
-    return false;
+    const struct strvec lines = file_is_script(path) ? file_script_lines(path) : (struct strvec){0};
+    return lines.count > 1 || (lines.count == 1 && !text_starts(lines.items[0], "exec "));
 }
 
 bool call_key_compute(const struct call *call, struct call_key *key)

@@ -115,8 +115,8 @@ static bool is_pseudo_file(const char *path)
 
 static void check_write(struct watch *watch, const char *path)
 {
-    if (is_declared(watch->step, path) || is_pseudo_file(path) ||
-        !(file_exists(path) || file_is_plain(path)))
+    if (is_declared(watch->step, path) || is_pseudo_file(path) || !file_exists(path) ||
+        file_is_folder(path))
         return;
     /* Beside a private output, it would never reach the user. */
     if (path_is_within(path, plan_folder(watch->plan)))
@@ -195,6 +195,8 @@ static void take_event(struct watch *watch, const struct event *event)
         take_unchanged(watch, OBSERVED_LISTING, event);
         break;
     case EVENT_PRESENT:
+        if (event_finds_module(event))
+            take_unchanged(watch, OBSERVED_CONTENTS, event);
         if (file_is_folder(event->text))
             strvec_push(&watch->folders, event->text);
         else if (records_stamps(watch))
@@ -253,6 +255,15 @@ static bool expands_time(const struct watch *watch)
 static void note_reads(struct watch *watch, const struct event *event)
 {
     switch (event->kind) {
+    case EVENT_ARGUMENT: /* which a wrapper may have added */
+        if (text_matches_any(event->text, tool_of(watch->step)->processor_flags) &&
+            strset_add(&watch->seen, FACT_PROCESSOR))
+            take(watch, OBSERVED_FACT, FACT_PROCESSOR);
+        if (watch->step->kind == STEP_WHOLE &&
+            text_matches_any(event->text, TEXTS("native", "*-arch*=native")) &&
+            !text_starts(event->text, "-m"))
+            refuse(watch, REASON_NATIVE);
+        break;
     case EVENT_CLOCK:
         if (expands_time(watch))
             refuse(watch, REASON_TIME_MACRO);
@@ -277,7 +288,6 @@ static void note_reads(struct watch *watch, const struct event *event)
     case EVENT_STARTING:
     case EVENT_SPAWNED:
     case EVENT_NOT_STARTED:
-    case EVENT_ARGUMENT:
     case EVENT_INHERITED:
     case EVENT_INTERPRETER:
     case EVENT_VARIABLE:
@@ -319,7 +329,9 @@ static void take_same_folders(struct watch *watch)
     strvec_push(&watch->folders, ".");
     for (size_t i = 0; i < watch->folders.count; i++) {
         const char *folder = watch->folders.items[i];
-        if (!file_is_plain(folder))
+        /* A link that the build made into its own checkout is another text in each. */
+        if (!file_is_plain(folder) && path_real(folder) != NULL &&
+            !path_map_is_within(&watch->plan->paths, ROOT_BASE, path_real(folder)))
             take(watch, OBSERVED_LINK, folder);
         if (stat(folder, &status) == 0)
             strvec_push_unique(&by_inode, text_format("%016jx%016jx%s", (uintmax_t)status.st_dev,

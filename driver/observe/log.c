@@ -53,3 +53,9 @@ struct events log_close(const struct open_log *log)
     }
     return events;
 }
+
+bool event_finds_module(const struct event *event)
+{
+    return event->kind == EVENT_PRESENT && text_ends(event->text, ".py") &&
+           strstr(event->text, "/lib/python") == NULL;
+}

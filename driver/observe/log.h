@@ -75,6 +75,9 @@ struct open_log {
     int library_fd;
 };
 
+/* Python only looks at a module that it has compiled before, which counts as reading it. */
+bool event_finds_module(const struct event *event);
+
 /* Appends to `env` the settings under which the step's processes write to the log, if they can. */
 struct open_log log_open(const struct step *step, struct strvec *env);
 /* In the order that they happened. None at all if the log overflowed. */

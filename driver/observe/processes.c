@@ -31,8 +31,9 @@ struct programs programs_of(const struct step *step, const struct events *events
     const char *first =
         file_find_program(step->argv.items[0], process_variable(&step->env, "PATH"));
     struct stat status;
-    programs.are_all = events->count > 0 && first != NULL && stat(first, &status) == 0 &&
-                       next_start_is(events, 0, events->items->pid, status.st_ino);
+    programs.are_all = programs.has_first =
+        events->count > 0 && first != NULL && stat(first, &status) == 0 &&
+        next_start_is(events, 0, events->items->pid, status.st_ino);
     for (size_t i = 0; i < events->count; i++) {
         const struct event *event = &events->items[i];
         if (event->kind == EVENT_EXECUTED)
@@ -60,12 +61,13 @@ struct programs programs_of(const struct step *step, const struct events *events
 static const char *driver_options(const struct toolchain *toolchain, struct strvec args)
 {
     struct request request = {.dialect = toolchain, .args = args};
-    struct strvec words = {0};
     toolchain->parse(&request);
+    struct strvec words = {0};
     for (size_t i = 0; i < request.arguments.count; i++) {
         const struct argument *argument = &request.arguments.items[i];
         const enum argument_role role = argument_role(argument);
         if (role == ROLE_DROPPED || role == ROLE_PHASE || role == ROLE_INPUT ||
+            strvec_contains(&argument->values, "native") ||
             (argument->option != NULL &&
              (argument->option->traits & (OPTION_QUERY | OPTION_UNPLANNED | OPTION_STEPS_ONLY)) !=
                  0))
@@ -74,19 +76,29 @@ static const char *driver_options(const struct toolchain *toolchain, struct strv
     return strvec_shell_quote(&words);
 }
 
+/* Such a script may do one thing when it is asked for a plan, and another for the compile, or for
+ * another output. */
+static bool examines_arguments(const char *path)
+{
+    const struct strvec lines = file_is_script(path) ? file_script_lines(path) : (struct strvec){0};
+    for (size_t i = 0; i < lines.count; i++)
+        if (text_contains_any(lines.items[i], TEXTS("$1", "${1", "$2", "$*", "$#", "case ", "for ",
+                                                    "shift", "grep", "argv", "ARGV")))
+            return true;
+    return false;
+}
+
 bool programs_show_plain_compiler(const struct programs *programs, const struct step *step,
                                   const struct toolchain *toolchain)
 {
-    if (programs->count == 0)
-        return !file_is_script(step->argv.items[0]);
+    if (programs->count == 0 || !programs->has_first)
+        return false;
     const struct program *first = programs->items;
     const struct program *last = &programs->items[latest(programs, first->pid)];
     for (const struct program *each = first; each < first + programs->count; each++) {
-        /* The compiler is a child, so that the wrapper goes on afterwards; or the wrapper may do
-         * something else when it is not asked for a plan. */
-        if (each->pid != first->pid
-                ? strvec_contains(&each->arguments, toolchain->dry_run_flag)
-                : each->is_interpreter && file_contains(each->path, toolchain->dry_run_flag + 1))
+        /* When the compiler is a child, the wrapper goes on afterwards. */
+        if (each->pid != first->pid ? strvec_contains(&each->arguments, toolchain->dry_run_flag)
+                                    : each->is_interpreter && examines_arguments(each->path))
             return false;
     }
     return !last->is_interpreter && last->inherited == first->inherited &&

@@ -20,6 +20,7 @@ struct programs {
     size_t count;
     size_t capacity;
     size_t *of_event; /* for each event, the index of its program; 0 for a mere fork */
+    bool has_first;   /* the step's own program is among them */
     bool are_all;     /* no program was started that left no log, as a static one does */
 };
 

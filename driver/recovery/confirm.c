@@ -26,8 +26,7 @@ struct fault failure_classify(const struct run *run, const struct fallback_rules
                           run->results[run->failed].exit, failure_output(run, run->failed));
 }
 
-/* Under these, the little more that a tool needs under cudacc could fail it at any time. */
-static bool has_memory_limit(void)
+bool failure_has_memory_limit(void)
 {
     struct rlimit space;
     struct rlimit data;
@@ -55,12 +54,14 @@ static bool is_beyond_doubt(const struct run *run, const struct fault *fault, bo
         seconds += run->results[i].work_seconds;
     if (fault->was_stopped || fault->kind == FAULT_HANG || is_diagnostic(run, fault))
         return true;
-    if (has_memory_limit())
+    if (failure_has_memory_limit())
         return false;
     /* Our steps ran side by side, where the compiler's would not have. */
     if (fault->kind == FAULT_MEMORY && !was_alone)
         return is_retried;
-    return result->work_seconds > SLOW_STEP_SECONDS ||
+    const bool is_tools_own =
+        fault->kind != FAULT_USER && (fault->lines.count > 0 || fault->kind != FAULT_BACKEND);
+    return (result->work_seconds > SLOW_STEP_SECONDS && is_tools_own) ||
            (seconds > SLOW_CALL_SECONDS &&
             (fault->kind == FAULT_CRASH || fault->kind == FAULT_SOURCE));
 }

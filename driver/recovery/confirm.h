@@ -10,6 +10,9 @@
  * otherwise `run`. A step that was killed is first rerun alone, and only then `was_alone`. */
 struct run *failure_confirm(struct run *run, bool was_alone);
 
+/* Under `ulimit -v` or `-d`, a tool may fail in any way, at any time, for want of a little more. */
+bool failure_has_memory_limit(void);
+
 /* What a step printed, without the plan's folder. */
 const char *failure_output(const struct run *run, size_t index);
 struct fault failure_classify(const struct run *run, const struct fallback_rules *rules);

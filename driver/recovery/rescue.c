@@ -164,7 +164,8 @@ static bool try_ladder(struct rescue *rescue, struct incident *incident, const s
     if (incident->call->config.fallback != FALLBACK_OFF) {
         if (fault->kind == FAULT_MEMORY && rerun_alone(rescue, incident, failed))
             return true;
-        rescue->blames_machine |= fault->kind == FAULT_MEMORY || fault->kind == FAULT_HANG;
+        rescue->blames_machine |=
+            fault->kind == FAULT_MEMORY || fault->kind == FAULT_HANG || failure_has_memory_limit();
         for (size_t i = 0; i < ladder.count && process_interruption() == 0; i++)
             if (try_rung(rescue, incident, failed, &ladder.rungs[i], &tried))
                 return true;

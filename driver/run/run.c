@@ -11,6 +11,21 @@
 #include <stdio.h>
 #include <string.h>
 
+static bool was_written(const struct call *call, const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           ctime_is_after(&status, call->started);
+}
+
+/* A wrapper that goes on after a dry run works on the last build's output, which then looks new. */
+static void remove_touched_outputs(const struct call *call)
+{
+    for (size_t i = 0; i < call->request.outputs.count; i++)
+        if (was_written(call, call->request.outputs.items[i]))
+            (void)remove(call->request.outputs.items[i]);
+}
+
 static struct process_exit ask_compiler(const struct plan *plan, const struct strvec *argv,
                                         const struct strvec *env, struct buffer *out,
                                         struct buffer *err)
@@ -26,6 +41,7 @@ static struct process_exit ask_compiler(const struct plan *plan, const struct st
     if (strvec_contains(argv, toolchain->dry_run_flag) &&
         !programs_show_plain_compiler(&programs, &step, toolchain)) {
         run->has_wrapper = true;
+        remove_touched_outputs(run->call);
         result.exit = (struct process_exit){PROCESS_EXITED, 1};
     }
     buffer_append(out, result.out.data, result.out.size);
@@ -108,10 +124,8 @@ static struct run *start_observed(const struct call *call, const struct backend 
     for (size_t i = 0; i < request->outputs.count; i++)
         step_add_output(step, request->outputs.items[i], NULL)->discarded = true;
     run_plan(run);
-    struct stat status;
     for (size_t i = 0; i < request->outputs.count; i++)
-        if (lstat(request->outputs.items[i], &status) != 0 || !S_ISREG(status.st_mode) ||
-            !ctime_is_after(&status, call->started))
+        if (!was_written(call, request->outputs.items[i]))
             run->why_unstored = REASON_SIDE_OUTPUT;
     return run;
 }

@@ -69,7 +69,7 @@ CASES
   [ -e app_dlink.reg.c ]
   LD_LIBRARY_PATH=$'/lib\n/more' run -0 "$CUDACC" "$NVCC" -c a.cpp
   [ "$output" = "" ]
-  UNREAD=$'two\nlines' "$CUDACC" "$NVCC" -c a.cpp
+  UNREAD=$'two\nlines' TOKEN=$'abc=\n' "$CUDACC" "$NVCC" -c a.cpp
   [ "$(counted unknown-plan)" = 2 ]
 }
 

@@ -68,6 +68,26 @@ tools_of_last_call() {
   done
 }
 
+@test "a wrapper that is static, or goes by the output's name, is not skipped" {
+  printf '#include <stdlib.h>\n#include <unistd.h>\nint main(int c, char **v) { setenv("CPATH", "site", 1); return execv(v[0] = "%s", v); }\n' "$NVCC" >static.c
+  mkdir site
+  cc -static static.c -o site/nvcc
+  echo '#define VALUE 7' >site/tuning.h
+  compiler=$PWD/site/nvcc
+  agree -include tuning.h -c k.cu
+  script site/nvcc "case \"\$*\" in *k.o) exec $NVCC -DVALUE=2 \"\$@\" ;; esac; exec $NVCC \"\$@\""
+  "$CUDACC" "$compiler" "${flags[@]}" -c k.cu -o other.o
+  agree -c k.cu
+}
+
+@test "a failed compile behind a wrapper leaves no old output that looks new" {
+  script site/nvcc "$NVCC \"\$@\" && touch k.o"
+  touch -d 2020-01-01 k.o
+  echo 'not C++' >>k.cu
+  run ! "$CUDACC" "$PWD/site/nvcc" "${flags[@]}" -c k.cu
+  [ ! k.o -nt k.cu ]
+}
+
 @test "a wrapper around clang is not skipped either, nor is the time cached behind one" {
   use clang
   echo '#define VALUE 7' >tuning.h
@@ -122,8 +142,10 @@ C
   CI_JOB_ID=1001 prime -ccbin logs/g++ -c k.cu
   CI_JOB_ID=1002 MAKEFLAGS=-k traced "$CUDACC" "$NVCC" "${flags[@]}" -ccbin logs/g++ -c k.cu -o k.o
   [ "$(started)" = 0 ]
-  script stamps/g++ 'exec g++ ${CI_JOB_ID:+-DVALUE=$CI_JOB_ID} "$@"'
-  CI_JOB_ID=1001 prime -ccbin stamps/g++ -c k.cu
+  script stamps/g++ 'here=$(dirname "$0"); exec g++ ${CI_JOB_ID:+-DVALUE=$CI_JOB_ID} "$@"'
+  unset CI_JOB_ID
+  prime -ccbin stamps/g++ -c k.cu
+  CI_JOB_ID=1001 noticed -ccbin stamps/g++ -c k.cu
   CI_JOB_ID=1002 noticed -ccbin stamps/g++ -c k.cu
 }
 

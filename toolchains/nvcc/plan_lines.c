@@ -186,9 +186,9 @@ static const char *read_line(struct reader *reader, const char *line)
 static bool shows_newline_of(const char *text, const char *const *words)
 {
     for (; words != NULL && *words != NULL; words++) {
-        const char *newline = strchr(*words, '\n');
-        /* With the byte before it, since any line of the plan ends in one. */
-        if (newline != NULL && strstr(text, newline - (newline > *words)) != NULL)
+        const char *value = strchr(*words, '=') == NULL ? *words : strchr(*words, '=') + 1;
+        if (strchr(value, '\n') != NULL && value[strspn(value, "\n ")] != '\0' &&
+            strstr(text, value) != NULL)
             return true;
     }
     return false;

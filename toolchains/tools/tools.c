@@ -14,14 +14,22 @@ static const struct tool nvlink_tool = {
     .observed_variables = TEXTS("LIBRARY_PATH"),
 };
 
-/* These two are never steps themselves, but decide what the steps are. */
+/* These two are steps only behind a wrapper. */
+static const struct tool clang_driver_tool = {
+    .name = "clang", .kind = STEP_WHOLE, .processor_flags = TEXTS("-m*=native")};
 static const struct tool nvcc_tool = {
+    .name = "nvcc",
+    .kind = STEP_WHOLE,
+    .processor_flags = TEXTS("-m*=native"),
+    .observed_variables = TEXTS("LIBRARY_PATH"),
     /* With the variables that nvcc.profile adds to. */
     .variables = TEXTS("LD_LIBRARY_PATH", "NVCC_CCBIN", "NV_NVVM_VERSION", "NVVM_FLAGS",
                        "CUDA_ROOT", "INCLUDES", "SYSTEM_INCLUDES", "LIBRARIES", "CUDAFE_FLAGS",
                        "PTXAS_FLAGS", "OPENCC_FLAGS", "OCG_FLAGS", "NVLINK_FLAGS", "NVASM_FLAGS",
                        "NVDISASM_FLAGS", "LLVMC_FLAGS", "LLVMDIS_FLAGS", "CICC_PATH"),
 };
+
+/* It is never a step of its own. */
 static const struct tool host_wrapper_tool = {
     .variables = TEXTS("OMPI_CC", "OMPI_CXX", "OMPI_CPPFLAGS", "OMPI_CFLAGS", "OMPI_CXXFLAGS",
                        "MPICH_CC", "MPICH_CXX", "I_MPI_CC", "I_MPI_CXX", "NIX_CFLAGS_COMPILE",
@@ -76,6 +84,7 @@ static const struct tool *const tools[] = {
     &tileiras_tool,
     &nvhpc_preprocess_tool,
     &nvhpc_host_tool,
+    &clang_driver_tool,
 };
 
 /* For a tool of another name, such as a host compiler's. */

@@ -170,7 +170,6 @@ WALK(void *, fts64_open)
 RESOLVE(realpath, (const char *path, char *out), (path, out))
 RESOLVE(__realpath_chk, (const char *path, char *out, size_t size), (path, out, size))
 RESOLVE(canonicalize_file_name, (const char *path), (path))
-READ_LINK(readlink, AT_FDCWD, (const char *path, char *out, size_t size), (path, out, size))
 READ_LINK(readlinkat, at, (int at, const char *path, char *out, size_t size), (at, path, out, size))
 READ_LINK(__readlink_chk, AT_FDCWD, (const char *path, char *out, size_t size, size_t room),
           (path, out, size, room))
@@ -213,6 +212,14 @@ REMOVE(unlinkat, at, (int at, const char *path, int flags), (at, path, flags))
 REMOVE(remove, AT_FDCWD, (const char *path), (path))
 REMOVE(rmdir, AT_FDCWD, (const char *path), (path))
 /* clang-format on */
+
+/* jemalloc calls this while it starts, when dlsym must not allocate. */
+ssize_t readlink(const char *path, char *out, size_t size)
+{
+    const ssize_t length = syscall(SYS_readlinkat, AT_FDCWD, path, out, size);
+    note_link(length, AT_FDCWD, path);
+    return length;
+}
 
 /* Programs built for glibc before 2.33, NVIDIA's among them, call these. dlsym no longer finds
  * them. */
