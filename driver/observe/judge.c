@@ -197,9 +197,11 @@ static void take_event(struct watch *watch, const struct event *event)
     case EVENT_PRESENT:
         if (event_finds_module(event))
             take_unchanged(watch, OBSERVED_CONTENTS, event);
-        if (file_is_folder(event->text))
+        /* The gcc driver asks for "FOLDER/." of each library folder, and compares none. */
+        if (file_is_folder(event->text) &&
+            !text_matches_any(event->text, TEXTS("/*/.", "/usr/lib/gcc/*/")))
             strvec_push(&watch->folders, event->text);
-        else if (records_stamps(watch))
+        else if (!file_is_folder(event->text) && records_stamps(watch))
             take_unchanged(watch, OBSERVED_STAMP, event);
         take_presence(watch, event->text);
         break;
