@@ -17,6 +17,8 @@ static bool names_compiler(const char *word)
     const char *program = file_find_program(word, getenv("PATH"));
     if (toolchain_for_program(word) != NULL && (program != NULL || !file_exists(word)))
         return true;
+    if (program != NULL && (program_is_host_compiler(word) || program_is_launcher(word)))
+        return strchr(word, '/') != NULL || !file_exists(word);
     return program != NULL && strchr(word, '/') != NULL && *path_suffix(word) == '\0';
 }
 
@@ -81,6 +83,30 @@ static void warn_of_toolkit(const struct call *call)
         text_notify("warning: %s", warning);
 }
 
+/* A wrapper of unknown name, such as a site's script around nvcc, is known by its arguments. */
+static bool is_for_cuda(const struct call *call)
+{
+    const char *compiler = call->query.compiler;
+    const struct toolchain *kind = toolchain_for_program(compiler);
+    if (kind != NULL && (kind != &clang_toolchain || call->config.host_launcher == NULL))
+        return true;
+    return !program_is_host_compiler(compiler) && !program_is_launcher(compiler) &&
+           arguments_involve_cuda(&call->request.args);
+}
+
+/* `cudacc ccache nvcc ...` comes of two launchers being set. One cache is enough for CUDA. */
+static void skip_other_cache(struct call *call)
+{
+    struct strvec *args = &call->request.args;
+    const char *launcher = call->query.compiler;
+    if (!program_is_launcher(launcher) || args->count == 0 ||
+        program_is_host_compiler(args->items[0]) ||
+        (!arguments_involve_cuda(args) && toolchain_for_program(args->items[0]) != &nvcc_toolchain))
+        return;
+    call->query.compiler = args->items[0];
+    strvec_remove(args, 0);
+}
+
 static const char *understand(struct call *call)
 {
     struct request *request = &call->request;
@@ -109,6 +135,7 @@ int main(int argc, char **argv)
         call.query.compiler = args->items[0];
         call.query.is_launcher = true;
         strvec_remove(args, 0);
+        skip_other_cache(&call);
     } else if (args->count == 0 || names_subcommand(args)) {
         return exec_subcommand(args);
     }
@@ -116,6 +143,8 @@ int main(int argc, char **argv)
     struct remote remote;
     process_catch_size_limit();
     configure(&call, &remote);
+    if (call.query.is_launcher && !is_for_cuda(&call))
+        return call_pass_on(&call);
     const char *error = understand(&call);
     if (error != NULL) {
         warn_of_settings(&call);

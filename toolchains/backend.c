@@ -176,6 +176,15 @@ const char *backend_choose(struct request *request, const struct backend_query *
         path_real(query->compiler) == NULL)
         return text_format("there is no compiler at %s", query->compiler);
 
+    if (request->dialect == &ptxas_toolchain) {
+        const struct strvec found =
+            called != NULL ? STRVEC(called) : ptxas_toolchain.find(query, false);
+        *backend = (struct backend){&ptxas_toolchain, found.count == 0 ? NULL : found.items[0],
+                                    .cache_dir = query->cache_dir};
+        return found.count > 0
+                   ? NULL
+                   : "no ptxas was found on PATH or in a CUDA toolkit; CUDACC_CUDA_PATH names one";
+    }
     if (called != NULL)
         LIST_APPEND(&list, (struct backend){.toolchain = request->dialect, .path = called});
     else if (backend_is_named(query))
@@ -199,6 +208,8 @@ struct backend_list backend_alternatives(const struct request *request,
                                          const struct backend_query *query,
                                          const struct backend *current, struct strvec *refusals)
 {
+    if (request->dialect->describe == NULL)
+        return (struct backend_list){0};
     /* Objects of one program must share a toolkit. */
     const struct toolkit *toolkit =
         current->toolkit != NULL ? current->toolkit : toolkit_of_program(current->path);

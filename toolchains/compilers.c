@@ -37,10 +37,30 @@ const struct toolchain *toolchain_for_program(const char *program)
 {
     if (program[0] == '-' || matches(FILE_NAME, path_base(program)))
         return NULL;
+    if (matches(ptxas_toolchain.program_pattern, path_base(program)))
+        return &ptxas_toolchain;
     size_t i = 0;
     while (toolchains[i] != NULL && !matches(toolchains[i]->program_pattern, path_base(program)))
         i++;
     return toolchains[i];
+}
+
+bool program_is_host_compiler(const char *program)
+{
+    return matches("?(*-)@(gcc|g++|cc|c++|gfortran|flang|icc|icpc|icx|icpx|ifort|ifx|mpicc|mpicxx|"
+                   "mpic++|mpif90|mpifort)?(-[0-9]*)",
+                   path_base(program));
+}
+
+bool arguments_involve_cuda(const struct strvec *args)
+{
+    for (size_t i = 0; i < args->count; i++) {
+        const char *word = args->items[i];
+        if (word[0] == '-' ? only_taker_of(word) != NULL
+                           : matches("@(*.cu|*.cup|*.ptx|cu|cuda)", word))
+            return true;
+    }
+    return false;
 }
 
 const struct toolchain *toolchain_for_arguments(const struct strvec *args)

@@ -113,6 +113,19 @@ static bool result_decode(const struct buffer *record, struct result *result)
     return !reader.failed;
 }
 
+/* An edit changes a file's time too, and the edit is the cause. */
+static const char *describe_change(const struct candidate *candidate,
+                                   const struct observation *broken,
+                                   const struct observation_context *context)
+{
+    struct observations rest = {0};
+    for (size_t i = 0; broken->kind == OBSERVED_STAMP && i < candidate->observations.count; i++)
+        if (candidate->observations.items[i].kind != OBSERVED_STAMP)
+            observations_add(&rest, &candidate->observations.items[i]);
+    const struct observation *other = observations_check(&rest, context, &(uint64_t){0});
+    return observation_describe_change(other != NULL ? other : broken);
+}
+
 static bool get_from(const struct observation_context *context, bool remote, struct digest key,
                      const struct strvec *files, struct result *result)
 {
@@ -125,7 +138,7 @@ static bool get_from(const struct observation_context *context, bool remote, str
         const struct observation *broken =
             observations_check(&candidate->observations, context, &cost);
         if (broken != NULL && i == 0 && result->change == NULL)
-            result->change = observation_describe_change(broken);
+            result->change = describe_change(candidate, broken, context);
         if (broken != NULL || !fetch(store, remote, candidate->entry, &record, files) ||
             !result_decode(&record, result))
             continue;
@@ -144,6 +157,10 @@ bool results_get(const struct observation_context *context, struct digest key,
                  const struct strvec *files, struct result *result)
 {
     *result = (struct result){0};
+    if (context->store->ignores_results) {
+        result->change = "recache is set";
+        return false;
+    }
     return get_from(context, false, key, files, result) ||
            (context->store->remote != NULL && get_from(context, true, key, files, result));
 }

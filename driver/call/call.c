@@ -12,6 +12,7 @@
 #include "driver/run/run.h"
 #include "plan/reasons.h"
 #include "support/file.h"
+#include "support/path.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -53,6 +54,26 @@ static void bypass(const struct call *call, const char *reason)
 {
     journal_record(call, &(struct call_summary){.outcome = CALL_BYPASS, .reason = reason});
     call_exec_compiler(call);
+}
+
+int call_pass_on(struct call *call)
+{
+    const char *launcher = call->config.host_launcher;
+    struct strvec argv = strvec_copy(&call->request.args);
+    call->backend.path = call->query.compiler;
+    journal_record(call, &(struct call_summary){.outcome = CALL_BYPASS, .reason = REASON_NOT_CUDA});
+    strvec_insert(&argv, 0, call->query.compiler);
+    if (launcher != NULL && !program_is_launcher(call->query.compiler) &&
+        !text_equal(path_base(launcher), "cudacc")) {
+        strvec_insert(&argv, 0, launcher);
+        process_exec(&argv, NULL);
+        text_notify("warning: host_launcher: cannot run %s: %s", launcher, strerror(errno));
+        strvec_remove(&argv, 0);
+    }
+    process_exec(&argv, NULL);
+    const struct process_exit failure = {PROCESS_NOT_STARTED, errno};
+    text_notify("cannot run %s: %s", argv.items[0], strerror(failure.code));
+    return process_shell_status(failure);
 }
 
 static bool serve_from_cache(struct progress *progress)

@@ -20,7 +20,8 @@ bool call_key_compute(const struct call *call, struct call_key *key)
 {
     const struct request *request = &call->request;
     const struct path_map *paths = &request->paths;
-    const bool is_shared = path_map_is_within(paths, ROOT_BASE, path_cwd());
+    const bool is_shared =
+        request->has_nameless_source || path_map_is_within(paths, ROOT_BASE, path_cwd());
     struct buffer fields = {0};
     wire_put_text(&fields, "call");
     wire_put_text(&fields, request->dialect->name);
@@ -31,7 +32,7 @@ bool call_key_compute(const struct call *call, struct call_key *key)
     wire_put_number(&fields, path_map_shares_checkouts(paths));
     key_variables(&fields, &(struct strvec){0});
     /* Compilers name things after where a source really is. */
-    for (size_t i = 0; i < request->sources.count; i++) {
+    for (size_t i = 0; i < request->sources.count && !request->has_nameless_source; i++) {
         const char *real = path_real(request->sources.items[i]);
         wire_put_text(&fields, real == NULL ? NULL : path_map_relocate(paths, real));
     }
@@ -136,6 +137,22 @@ bool call_cache_outputs(const struct run *run, struct strvec *paths)
     return destinations.count == wanted->count;
 }
 
+/* No step observes such a source. Its copy must be what the key was made from, and no message may
+ * name it. */
+static const char *check_nameless_source(const struct run *run, const struct call_key *key,
+                                         const struct result *result)
+{
+    const char *name = run->call->request.sources.items[0];
+    struct digest copied;
+    if (!hash_file(run->plan.steps->outputs->path, &copied) ||
+        memcmp(&copied, key->sources.data, sizeof copied) != 0)
+        return REASON_INPUT_CHANGED;
+    return strstr(buffer_text(&result->err), name) != NULL ||
+                   strstr(buffer_text(&result->notice), name) != NULL
+               ? REASON_STEPS_ONLY
+               : NULL;
+}
+
 const char *call_cache_put(const struct run *run, const struct call_key *key, struct result *result)
 {
     const char *why_unstored = run->why_unstored;
@@ -144,6 +161,8 @@ const char *call_cache_put(const struct run *run, const struct call_key *key, st
         if (why_unstored == NULL)
             why_unstored = run->results[i].why_unstored;
     }
+    if (why_unstored == NULL && run->call->request.has_nameless_source)
+        why_unstored = check_nameless_source(run, key, result);
     if (why_unstored != NULL)
         return why_unstored;
     struct strvec files = {0};

@@ -1,6 +1,7 @@
 
 #include "driver/commands/wording.h"
 #include "plan/reasons.h"
+#include "support/path.h"
 
 #include <string.h>
 
@@ -18,6 +19,7 @@ static const struct past_call *earlier_call(const struct journal *journal, size_
     for (size_t i = index; i-- > 0;) {
         const struct past_call *call = &journal->calls[i];
         if (call->outcome == CALL_FAILED || text_equal(call->reason, REASON_QUERY) ||
+            (call->outputs.count == 0) != (*output == '\0') ||
             !text_equal(past_call_subject(call), subject))
             continue;
         if (text_equal(first_output(call), output))
@@ -77,8 +79,12 @@ static void compare_calls(const struct past_call *before, const struct past_call
                                         now->compiler));
     compare_arguments(&before->arguments, &now->arguments, causes);
     compare_variables(&before->variables, &now->variables, causes);
-    if (!text_equal(before->folder, now->folder))
-        strvec_push(causes, text_format("the working folder changed from %s", before->folder));
+    if (text_equal(before->folder, now->folder))
+        return;
+    const size_t repeated = strvec_find(causes, "the working folder changed");
+    if (repeated < causes->count)
+        strvec_remove(causes, repeated);
+    strvec_push(causes, text_format("the working folder changed from %s", before->folder));
 }
 
 static const char *cause_when_nothing_changed(const struct past_call *before,
@@ -94,6 +100,29 @@ static const char *cause_when_nothing_changed(const struct past_call *before,
     return "the last result is no longer in the cache: it was evicted, cleaned or damaged";
 }
 
+/* Names the setting that would let a compile of the same file in another checkout serve this one.
+ */
+static const char *other_checkout(const struct journal *journal, size_t index)
+{
+    const struct past_call *now = &journal->calls[index];
+    if (now->sources.count == 0 ||
+        (now->variables.count > 0 && text_starts(now->variables.items[0], "CUDACC_BASE_DIR=")))
+        return NULL;
+    const char *subject = past_call_subject(now);
+    for (size_t i = index; i-- > 0;) {
+        const struct past_call *call = &journal->calls[i];
+        const char *other = past_call_subject(call);
+        if (call->outcome == CALL_FAILED || text_equal(call->folder, now->folder) ||
+            text_equal(other, subject) ||
+            !text_equal(path_relative(other, call->folder), path_relative(subject, now->folder)))
+            continue;
+        return text_format(
+            "it was compiled before only as %s; with CUDACC_BASE_DIR=%s, checkouts share results",
+            other, path_common(call->folder, path_common(now->folder, other)));
+    }
+    return NULL;
+}
+
 struct strvec causes_of_miss(const struct journal *journal, size_t index)
 {
     const struct past_call *call = &journal->calls[index];
@@ -107,6 +136,8 @@ struct strvec causes_of_miss(const struct journal *journal, size_t index)
     const struct past_call *before = earlier_call(journal, index);
     if (before != NULL)
         compare_calls(before, call, &causes);
+    else if (causes.count == 0 && other_checkout(journal, index) != NULL)
+        strvec_push(&causes, other_checkout(journal, index));
     if (causes.count == 0 && call->outcome == CALL_MISS &&
         (before == NULL || call->reason[0] == '\0'))
         strvec_push(&causes, cause_when_nothing_changed(before, call));

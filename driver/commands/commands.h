@@ -9,6 +9,8 @@
 
 /* Every command: its name, what follows the name, and a summary. command_NAME carries it out. */
 #define COMMANDS(X)                                                                                \
+    X(run, "[--] COMMAND [ARG...]", "run a build, with cudacc in place of nvcc and ptxas")         \
+    X(env, "[--json]", "print the shell commands that do the same for the rest of a session")      \
     X(doctor, "[--json]", "list the compilers and toolkits found, and try each compiler")          \
     X(translate, "[--json] [--from DIALECT] [--to BACKEND] -- ARGS | --table",                     \
       "show what a command line becomes on another compiler")                                      \

@@ -21,16 +21,22 @@ static bool names_file(const struct past_call *call, const char *typed, const ch
     return false;
 }
 
-/* The last call that compiled or made `file`; for NULL, the last that had a source. */
+/* The last call that compiled or made `file`; for NULL, the last that had a source. One that only
+ * listed dependencies, as a Makefile's may after the compile, counts only if there is no other. */
 static size_t find_call(const struct journal *journal, const char *file)
 {
     const char *real = file == NULL ? NULL : path_real(file);
+    size_t listing = journal->count;
     for (size_t i = journal->count; i-- > 0;) {
         const struct past_call *call = &journal->calls[i];
-        if (file == NULL ? call->sources.count > 0 : names_file(call, file, real))
+        if (!(file == NULL ? call->sources.count > 0 : names_file(call, file, real)))
+            continue;
+        if (call->outputs.count > 0)
             return i;
+        listing = listing == journal->count ? i : listing;
     }
-    return file == NULL && journal->count > 0 ? journal->count - 1 : journal->count;
+    return listing == journal->count && file == NULL && journal->count > 0 ? journal->count - 1
+                                                                           : listing;
 }
 
 static json_t *text_or_null(const char *text)

@@ -7,6 +7,8 @@ static const struct reason_advice advice[] = {
     {REASON_DISABLED, "the cache is turned off", "unset CUDACC_DISABLE, or the key 'disable'"},
     {REASON_QUERY, "the call asks a question, preprocesses or runs a program",
      "nothing: such calls go straight to the compiler"},
+    {REASON_NOT_CUDA, "the call is not a CUDA compile",
+     "set CUDACC_HOST_LAUNCHER to ccache or sccache, to have that cache it"},
     {REASON_BAD_ARGUMENTS, "the arguments could not be read",
      "see what the compiler printed, and correct them"},
     {REASON_UNPLANNED_OPTION, "an option measures or changes the compiler's own run",

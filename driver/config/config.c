@@ -202,6 +202,7 @@ struct store config_store(const struct config *config)
         .dir = config->dir,
         .max_size = config->max_size,
         .compress_above = config->compress_above,
+        .ignores_results = config->recache,
         .group_shared = config->group_shared,
     };
 }

@@ -28,6 +28,8 @@ struct config {
     const char *base_dir;
     bool disable;
     bool verify;
+    bool recache;
+    const char *host_launcher;
 
     bool device_ir_cutoff;
     double device_ir_cutoff_ratio;

@@ -2,6 +2,7 @@
 #include "driver/journal/record.h"
 
 #include "driver/journal/journal.h"
+#include "plan/reasons.h"
 #include "support/arena.h"
 #include "support/file.h"
 #include "support/path.h"
@@ -90,7 +91,9 @@ void journal_record(const struct call *call, const struct call_summary *summary)
         .folder = path_cwd(),
         .compiler = call->backend.path,
         .sources = call->request.sources,
-        .outputs = main_outputs(&call->request),
+        .outputs = text_equal(summary->reason, REASON_QUERY) && call->request.sources.count == 0
+                       ? (struct strvec){0}
+                       : main_outputs(&call->request),
         .arguments = keyed_arguments(&call->request.arguments),
         .variables = output_variables(config),
     };

@@ -129,6 +129,9 @@ static bool observes_by_absolute_path(const struct step_result *result, const ch
 static bool names_working_folder(const struct call *call, const struct step *step,
                                  const struct step_result *result)
 {
+    /* ptxas names only the folders that its input does. */
+    if (call->request.has_nameless_source)
+        return false;
     const char *folder = unkeyed_folder(call, step);
     return mentions(step, result, folder) ||
            (!text_equal(spelled_cwd(), path_cwd()) && mentions(step, result, spelled_cwd())) ||

@@ -22,8 +22,11 @@ const char *failure_output(const struct run *run, size_t index)
 
 struct fault failure_classify(const struct run *run, const struct fallback_rules *rules)
 {
-    return fault_classify(rules, run->backend.toolchain->name, run->plan.steps[run->failed].kind,
-                          run->results[run->failed].exit, failure_output(run, run->failed));
+    const struct toolchain *toolchain = run->backend.toolchain;
+    return fault_classify(rules,
+                          toolchain->rules_of != NULL ? toolchain->rules_of : toolchain->name,
+                          run->plan.steps[run->failed].kind, run->results[run->failed].exit,
+                          failure_output(run, run->failed));
 }
 
 bool failure_has_memory_limit(void)

@@ -9,7 +9,8 @@ static const double greatest_probe_share = 0.4;
 bool cutoff_begin(struct task *task, struct cutoff *cutoff, double preprocess_seconds)
 {
     const struct call *call = task->run->call;
-    if (call->config.device_ir_cutoff && !call->config.verify && call->store.dir != NULL)
+    if (call->config.device_ir_cutoff && !call->config.verify && !call->config.recache &&
+        call->store.dir != NULL)
         cutoff->probe = plan_extra(&task->run->plan, task->step, EXTRA_PROBE);
     if (cutoff->probe == NULL)
         return false;

@@ -117,6 +117,9 @@ static struct run *start_observed(const struct call *call, const struct backend 
     if (run == NULL || request->route != ROUTE_WHOLE_CALL || call->store.dir == NULL ||
         request->sources.count > 1)
         return NULL;
+    /* nvcc has a shell run these, and what they print may come from anywhere. */
+    if (request->has_nameless_source || step_has_argument(run->plan.steps, TEXTS("*`*", "*$(*")))
+        return NULL;
     struct step *step = run->plan.steps;
     step->reads_source = step->source != NULL && !text_ends(step->source, ".ptx");
     /* It is not known what a wrapper makes of the outputs' names. */
@@ -162,7 +165,8 @@ struct run *run_start(const struct call *call, const struct backend *backend, bo
     if (run != NULL || request->route >= ROUTE_PLAIN || process_interruption() != 0 ||
         text_equal(reason, REASON_SPECIAL_FILE))
         return run;
-    if (text_equal(reason, REASON_WRAPPER))
+    if (reason != NULL && text_matches_any(reason, TEXTS(REASON_WRAPPER, REASON_UNKNOWN_PLAN,
+                                                         REASON_UNPLANNED_OPTION)))
         run = start_observed(call, backend);
     return run != NULL ? run : run_start_plain(call, backend, reason);
 }

@@ -20,6 +20,7 @@ struct store {
     uint64_t max_size;       /* 0 for no limit */
     uint64_t compress_above; /* see store_put_outputs; 0 for no limit */
     bool group_shared;
+    bool ignores_results;        /* results_get finds none */
     const struct remote *remote; /* behind this store, or NULL */
 };
 

@@ -5,6 +5,7 @@
 
 #define REASON_DISABLED "disabled"                 /* by the setting */
 #define REASON_QUERY "query"                       /* --version, -E, --dryrun, --run, ... */
+#define REASON_NOT_CUDA "not-cuda"                 /* a launcher was given another compiler */
 #define REASON_BAD_ARGUMENTS "bad-arguments"       /* the compiler will say what is wrong */
 #define REASON_UNPLANNED_OPTION "unplanned-option" /* measures the compiler's own run */
 #define REASON_UNKNOWN_PLAN "unknown-plan"         /* a plan line was not understood */

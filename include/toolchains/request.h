@@ -25,7 +25,8 @@ struct request {
     const char *route_reason; /* one of reasons.h, unless ROUTE_WHOLE_CALL */
     const char *error;        /* why the call cannot be carried out at all, or NULL */
 
-    struct strvec sources; /* the inputs that are compiled */
+    struct strvec sources;    /* the inputs that are compiled */
+    bool has_nameless_source; /* only its contents count: the plan works on a copy */
     /* Every file that the call writes, dependency files too. A whole-call hit writes these and
      * nothing else; a result is stored only when the plan's destinations are just these. */
     struct strvec outputs;

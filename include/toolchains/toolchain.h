@@ -109,7 +109,8 @@ struct toolchain {
     void (*render)(const struct backend *backend, struct plan *plan);
     const char *why_not_a_rescue; /* why it may not stand in for another that failed, or NULL */
 
-    /* Reporting its bugs. */
+    /* Recovering from its bugs, and reporting them. */
+    const char *rules_of; /* the compiler whose fallback rules it follows, if not its own */
     const char *tracker;
     /* False when the source has no such side. */
     bool (*preprocessed_form)(const struct failed_compile *failure, enum source_side side,
@@ -119,13 +120,20 @@ struct toolchain {
 extern const struct toolchain nvcc_toolchain;
 extern const struct toolchain clang_toolchain;
 extern const struct toolchain nvhpc_toolchain;
-/* Best first, NULL-terminated. */
+/* It is never translated, and never chosen for a command in another dialect. */
+extern const struct toolchain ptxas_toolchain;
+/* The others, best first. NULL-terminated. */
 extern const struct toolchain *const toolchains[];
 
 /* The one whose `name` that is, or NULL. */
 const struct toolchain *toolchain_named(const char *name);
 /* The kind of compiler that a program's name or path suggests, or NULL. */
 const struct toolchain *toolchain_for_program(const char *program);
+/* Whether it is a compiler that knows nothing of CUDA, such as g++; or another cache. */
+bool program_is_host_compiler(const char *program);
+bool program_is_launcher(const char *program);
+/* Whether a CUDA source, or a flag that only a CUDA compiler takes, is among them. */
+bool arguments_involve_cuda(const struct strvec *args);
 /* The dialect that the arguments are written in; nvcc's when nothing says otherwise. */
 const struct toolchain *toolchain_for_arguments(const struct strvec *args);
 

@@ -70,7 +70,7 @@ CASES
   LD_LIBRARY_PATH=$'/lib\n/more' run -0 "$CUDACC" "$NVCC" -c a.cpp
   [ "$output" = "" ]
   UNREAD=$'two\nlines' TOKEN=$'abc=\n' "$CUDACC" "$NVCC" -c a.cpp
-  [ "$(counted unknown-plan)" = 2 ]
+  "$CUDACC" explain --json a.cpp | jq -e '.steps[0].kind == "host-compile"'
 }
 
 @test "a tool that fails only under cudacc costs no failure, rescue or bundle" {

@@ -30,14 +30,14 @@ load ../lib/projects
   [ "$(count_calls miss)" -ge 7 ]
 }
 
-@test "a build that calls CUDA_HOME/bin/nvcc goes through a mirror of the toolkit" {
+@test "a build that calls CUDA_HOME/bin/nvcc goes through a view of the toolkit" {
   write_kernel k.cu
-  # Through a bin that is a link, a careless mirror would replace the toolkit's own nvcc.
+  # Through a bin that is a link, a careless view would replace the toolkit's own nvcc.
   linked_toolkit toolkit
   mv toolkit/bin toolkit/programs
   ln -s "$PWD/toolkit/programs" toolkit/bin
   export CUDA_HOME=$PWD/toolkit PATH=$BUILD/bin:$PATH
-  eval "$(shown docs/setup.md 'cp -RLs')"
+  eval "$(cudacc env)"
   [ toolkit/bin/nvcc -ef "$NVCC" ]
   "$CUDA_HOME/bin/nvcc" -cubin k.cu
   traced "$CUDA_HOME/bin/nvcc" -cubin k.cu

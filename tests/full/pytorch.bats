@@ -45,7 +45,7 @@ torch.ops.load_library(glob.glob("twice.*.so")[0])
 print(torch.ops.example.twice(torch.ones(5)))'
   [ "${lines[-1]}" = 5 ]
 
-  eval "$(shown docs/setup.md 'cp -RLs')"
+  eval "$(cudacc env)"
   for _ in cold cached; do
     rm -r build twice.*.so
     python setup.py build_ext --inplace

@@ -7,16 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Links to these would only call the next compiler on PATH, which may be cudacc again. */
-static const char *const launchers[] = {"cudacc", "ccache", "sccache", NULL};
+bool program_is_launcher(const char *program)
+{
+    return text_matches_any(path_base(program), TEXTS("cudacc", "ccache", "sccache"));
+}
 
 void discovery_add(struct strvec *paths, const char *path)
 {
     const char *real = file_is_executable(path) ? path_real(path) : NULL;
-    struct strvec skipped = strvec_from(launchers);
     struct strvec chain = path_list(getenv(BACKEND_CHAIN_VARIABLE));
-    if (real == NULL || text_equal(real, path_self()) ||
-        strvec_contains(&skipped, path_base(real)) || strvec_contains(&chain, path))
+    /* A link to a launcher would only call the next compiler on PATH, which may be cudacc again. */
+    if (real == NULL || text_equal(real, path_self()) || program_is_launcher(real) ||
+        strvec_contains(&chain, path))
         return;
     for (size_t i = 0; i < paths->count; i++)
         if (text_equal(path_real(paths->items[i]), real))

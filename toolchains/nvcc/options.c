@@ -158,7 +158,7 @@ static const struct option rows[] = {
     {"--nvlink-options", "-Xnvlink", OPTION_LIST, 0, MEANS("nvlink-flag+=%")},
     {"--nvprune-options", "-Xnvprune", OPTION_LIST, 0, INTERNALS},
     {"--nvvm-version", "-nvvm", OPTION_VALUE, 0, INTERNALS},
-    {"--objdir-as-tempdir", "-objtemp", OPTION_FLAG, OPTION_UNPLANNED, OWN_WAYS, ROLE(DROPPED)},
+    {"--objdir-as-tempdir", "-objtemp", OPTION_FLAG, 0, OWN_WAYS, ROLE(DROPPED)},
     {"--optimization-info", "-opt-info", OPTION_LIST, 0, OWN_DIAGNOSTICS},
     {"--optimize", "-O", OPTION_VALUE, OPTION_JOINS, MEANS("host-opt=%")},
     {"--options-file", "-optf", OPTION_LIST, OPTION_UNKEYED, HARMLESS("cudacc itself acts on it"),

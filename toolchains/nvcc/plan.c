@@ -122,6 +122,26 @@ static unsigned find_version(const struct plan *plan)
     return 0;
 }
 
+/* With -g, gcc writes the working folder into the preprocessed text, which cicc has no use for
+ * unless it writes debug information itself. A result with that line serves as well, so the key
+ * stays. */
+static void hide_working_folder(struct plan *plan, size_t index)
+{
+    const struct step *step = &plan->steps[index];
+    if (step->kind != STEP_DEVICE_COMPILE ||
+        step_has_argument(
+            step, TEXTS("-g", "-generate-line-info", "--clang*", "--icc*", "--icx*", "--pgc++")))
+        return;
+    for (size_t i = 0; i < step->inputs.count; i++) {
+        struct step *pass = &plan->steps[plan_producer(plan, index, step->inputs.items[i])];
+        if (pass->kind == STEP_PREPROCESS && pass->key_argv.count == 0 &&
+            host_step_has_debug_flag(pass)) {
+            pass->key_argv = strvec_copy(&pass->argv);
+            strvec_push(&pass->argv, "-fno-working-directory");
+        }
+    }
+}
+
 static void finish_steps(const struct request *request, struct plan *plan)
 {
     const struct strset relocated = set_of(&request->relocated_paths);
@@ -169,6 +189,9 @@ static struct strvec dry_run_command(const struct request *request, const struct
 const char *nvcc_plan(const struct request *request, const struct backend *backend,
                       struct plan *plan)
 {
+    /* Its temporary files are beside the object, under names that reach it. */
+    if (arguments_last(&request->arguments, "--objdir-as-tempdir") != NULL)
+        return REASON_UNPLANNED_OPTION;
     struct strvec argv = dry_run_command(request, backend);
     struct buffer out = {0};
     struct buffer text = {0};
@@ -195,6 +218,8 @@ const char *nvcc_plan(const struct request *request, const struct backend *backe
         plan->shortcuts = false;
     const unsigned version = find_version(plan);
     nvcc_plan_module_ids(plan, version);
+    for (size_t i = 0; plan->shortcuts && i < plan->count; i++)
+        hide_working_folder(plan, i);
     if (plan->shortcuts)
         nvcc_plan_probes(plan, version);
     if (plan->shortcuts && plan->late_binding)

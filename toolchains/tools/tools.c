@@ -1,5 +1,6 @@
 /* The table of tools, and the descriptors that need no code of their own. */
 #include "support/arena.h"
+#include "support/file.h"
 #include "toolchains/tools/descriptors.h"
 
 #include <stdlib.h>
@@ -61,6 +62,15 @@ static bool print_answer(const struct step *step, struct buffer *out)
 static const struct tool answer_tool = {
     .name = "answer the question", .kind = STEP_BUILTIN, .run = print_answer};
 
+static bool copy_source(const struct step *step, struct buffer *out)
+{
+    (void)out;
+    return atomic_file_copy(step->argv.items[0], step->outputs->path);
+}
+
+static const struct tool copy_tool = {
+    .name = "copy the source", .kind = STEP_BUILTIN, .run = copy_source};
+
 /* Stored keys hold the variables in this order, so add tools at the end. */
 static const struct tool *const tools[] = {
     &gcc_tool,
@@ -85,6 +95,7 @@ static const struct tool *const tools[] = {
     &nvhpc_preprocess_tool,
     &nvhpc_host_tool,
     &clang_driver_tool,
+    &copy_tool,
 };
 
 /* For a tool of another name, such as a host compiler's. */
