@@ -100,6 +100,7 @@ static struct buffer result_encode(const struct result *result)
     wire_put_bytes(&record, result->err.data, result->err.size);
     wire_put_bytes(&record, result->notice.data, result->notice.size);
     wire_put_number(&record, (uint64_t)(result->seconds * microseconds));
+    buffer_append(&record, result->stamps.data, result->stamps.size);
     return record;
 }
 
@@ -110,6 +111,8 @@ static bool result_decode(const struct buffer *record, struct result *result)
     result->err = wire_get_bytes(&reader);
     result->notice = wire_get_bytes(&reader);
     result->seconds = (double)wire_get_number(&reader) / microseconds;
+    result->stamps = (struct buffer){0};
+    buffer_append(&result->stamps, reader.next, reader.left);
     return !reader.failed;
 }
 

@@ -1,6 +1,7 @@
 #include "driver/call/call_cache.h"
 
 #include "cache/digests.h"
+#include "driver/call/restamp.h"
 #include "driver/faults/fault.h"
 #include "driver/observe/facts.h"
 #include "plan/reasons.h"
@@ -72,7 +73,8 @@ bool call_cache_get(const struct call *call, const struct call_key *key, const s
     const struct observation_context context = facts_context(call);
     /* Release 0.1.0 stored rescues that the machine had caused. */
     if (results_get(&context, key->digest, files, result))
-        return !text_contains_any(buffer_text(&result->notice),
+        return restamp_apply(result, files) &&
+               !text_contains_any(buffer_text(&result->notice),
                                   TEXTS(fault_verb(&(struct fault){.kind = FAULT_MEMORY}),
                                         fault_verb(&(struct fault){.kind = FAULT_HANG})));
     if (result->change == NULL)
@@ -171,6 +173,7 @@ const char *call_cache_put(const struct run *run, const struct call_key *key, st
     call_cache_gather(run, &result->observations);
     if (!observations_sort_unique(&result->observations))
         return REASON_INPUT_CHANGED;
+    restamp_prepare(run, &files, result);
     result->is_whole_call = true;
     if (!results_put(&run->call->store, key->digest, &files, result))
         return REASON_CACHE_UNWRITABLE;

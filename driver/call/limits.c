@@ -39,7 +39,9 @@ static bool has_special_file(const struct request *request)
         struct stat status = {0};
         const char *output = i < request->outputs.count ? request->outputs.items[i] : "";
         /* Whether a link is followed or replaced differs from tool to tool. */
-        if (text_equal(output, "-") || (lstat(output, &status) == 0 && S_ISLNK(status.st_mode)) ||
+        if (text_equal(output, "-") ||
+            (lstat(output, &status) == 0 &&
+             (S_ISLNK(status.st_mode) || S_ISFIFO(status.st_mode))) ||
             ((i == 0 || status.st_nlink > 0) && has_special_input(request, &status)))
             return true;
     }

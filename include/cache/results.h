@@ -28,6 +28,7 @@ struct result {
     double seconds;
     struct observations observations;
     bool is_whole_call;
+    struct buffer stamps; /* the driver's notes of files' times that the outputs hold */
 
     /* Set by results_get. */
     struct digest entry;

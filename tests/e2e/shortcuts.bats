@@ -199,3 +199,30 @@ under_make() {
   read -r -N 1 -t 1 -u 9 token
   [ "$token" = + ]
 }
+
+@test "with line information, new times for the same text are written into the cached result" {
+  isolate "$BATS_TEST_TMPDIR/times"
+  unset NVCC_APPEND_FLAGS
+  mkdir other
+  echo '__device__ inline float twice(float x) { return 2 * x; }' >h.h
+  echo '__device__ inline float three(float x) { return 3 * x; }' >other/oh.h
+  write_lean k.cu <<<$'#include "h.h"\n#include "other/oh.h"\n__global__ void k(float *p) { *p = twice(three(*p)); }'
+  while read -r hits release flags; do
+    need "$release"
+    read -ra command <<<"$release $LEAN_FLAGS -lineinfo $flags k.cu"
+    touch -d 2020-01-01 k.cu h.h
+    touch -d "2020-01-0$((hits + 1))" other/oh.h
+    "$CUDACC" "${command[@]}" -o k.o
+    touch -d 2021-01-01 k.cu h.h
+    touch -d 2022-01-01 other/oh.h
+    traced "$CUDACC" "${command[@]}" -o k.o
+    [ "$hits" = 0 ] || [ "$(started)" = 0 ]
+    CUDACC_DISABLE=1 "$CUDACC" "${command[@]}" -o fresh.o
+    cmp k.o fresh.o
+  done <<CASES
+1 $NVCC -c -g -gencode arch=compute_80,code=sm_80 -gencode arch=compute_100,code=sm_100
+1 $NVCC121 -cubin -arch=sm_80
+0 $NVCC -c -arch=sm_80 -Xfatbin -compress-all
+0 $NVCC -cubin -arch=sm_90
+CASES
+}
