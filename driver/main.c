@@ -6,10 +6,12 @@
 #include "plan/reasons.h"
 #include "support/file.h"
 #include "support/path.h"
+#include "toolchains/view.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 /* A source, an object or a library has a suffix, or else is no program. */
 static bool names_compiler(const char *word)
@@ -53,7 +55,15 @@ static void configure(struct call *call, struct remote *remote)
         call->store.remote = remote->url == NULL ? NULL : remote;
     }
     call->query.backend = config->backend;
-    call->query.cuda_path = config->cuda_path;
+    /* A build folder remembers a view's nvcc, but not the variables that came with it. */
+    const char *viewed =
+        call->query.compiler == NULL
+            ? NULL
+            : view_toolkit_of(
+                  call->query.is_launcher
+                      ? call->query.compiler
+                      : (const char *)getauxval(AT_EXECFN)); /* NOLINT(performance-no-int-to-ptr) */
+    call->query.cuda_path = viewed != NULL ? viewed : config->cuda_path;
     call->query.cache_dir = config->dir;
 }
 
@@ -83,28 +93,30 @@ static void warn_of_toolkit(const struct call *call)
         text_notify("warning: %s", warning);
 }
 
-/* A wrapper of unknown name, such as a site's script around nvcc, is known by its arguments. */
+/* A program of another name, such as a site's script, is known by its arguments or its banner. */
 static bool is_for_cuda(const struct call *call)
 {
     const char *compiler = call->query.compiler;
     const struct toolchain *kind = toolchain_for_program(compiler);
     if (kind != NULL && (kind != &clang_toolchain || call->config.host_launcher == NULL))
         return true;
-    return !program_is_host_compiler(compiler) && !program_is_launcher(compiler) &&
-           arguments_involve_cuda(&call->request.args);
+    const bool involves_cuda = arguments_involve_cuda(&call->request.args);
+    if (kind != NULL || program_is_launcher(compiler) ||
+        program_is_host_compiler(compiler) != involves_cuda)
+        return involves_cuda && !program_is_launcher(compiler);
+    const char *path = file_find_program(compiler, getenv("PATH"));
+    return path != NULL && backend_kind(path, &call->query) != NULL;
 }
 
-/* `cudacc ccache nvcc ...` comes of two launchers being set. One cache is enough for CUDA. */
-static void skip_other_cache(struct call *call)
+/* Two launchers may be set, as in `cudacc ccache nvcc ...`. One cache is enough for CUDA. */
+static bool starts_with_needless_cache(const struct strvec *args)
 {
-    struct strvec *args = &call->request.args;
-    const char *launcher = call->query.compiler;
-    if (!program_is_launcher(launcher) || args->count == 0 ||
-        program_is_host_compiler(args->items[0]) ||
-        (!arguments_involve_cuda(args) && toolchain_for_program(args->items[0]) != &nvcc_toolchain))
-        return;
-    call->query.compiler = args->items[0];
-    strvec_remove(args, 0);
+    if (args->count < 2 || !program_is_launcher(args->items[0]) || !names_compiler(args->items[0]))
+        return false;
+    const char *next = args->items[1];
+    return text_equal(path_base(args->items[0]), "cudacc") ||
+           (next[0] != '-' && names_compiler(next) && !program_is_host_compiler(next) &&
+            (arguments_involve_cuda(args) || toolchain_for_program(next) == &nvcc_toolchain));
 }
 
 static const char *understand(struct call *call)
@@ -129,13 +141,14 @@ int main(int argc, char **argv)
     struct call call = {.started = process_clock(), .steady_started = process_steady_clock()};
     struct strvec *args = &call.request.args;
     *args = strvec_from((const char *const *)argv + 1);
+    while (starts_with_needless_cache(args))
+        strvec_remove(args, 0);
     if (toolchain_for_program(argv[0]) != NULL) {
         call.query.compiler = path_base(argv[0]);
     } else if (args->count > 0 && args->items[0][0] != '-' && names_compiler(args->items[0])) {
         call.query.compiler = args->items[0];
         call.query.is_launcher = true;
         strvec_remove(args, 0);
-        skip_other_cache(&call);
     } else if (args->count == 0 || names_subcommand(args)) {
         return exec_subcommand(args);
     }

@@ -28,8 +28,7 @@ static const char *find_program(const char *name)
     return paths.count == 0 ? NULL : paths.items[0];
 }
 
-/* By its name if that says enough, else by its banner. */
-static const struct toolchain *kind_of_program(const char *path, const struct backend_query *query)
+const struct toolchain *backend_kind(const char *path, const struct backend_query *query)
 {
     const struct toolchain *kind = toolchain_for_program(path);
     for (size_t i = 0; kind == NULL && toolchains[i] != NULL; i++)
@@ -47,7 +46,7 @@ static const char *list_named(struct backend_list *list, const struct backend_qu
         return text_format("the backend '%s' is not auto, nvcc, clang or nvc++, and there is no "
                            "such compiler%s",
                            query->backend, strchr(query->backend, '/') == NULL ? " on PATH" : "");
-    const struct toolchain *kind = kind_of_program(path, query);
+    const struct toolchain *kind = backend_kind(path, query);
     if (kind == NULL)
         return text_format("the backend '%s' is not an nvcc, a clang or an nvc++", path);
     LIST_APPEND(list, (struct backend){.toolchain = kind, .path = path});

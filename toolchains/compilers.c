@@ -56,8 +56,8 @@ bool arguments_involve_cuda(const struct strvec *args)
 {
     for (size_t i = 0; i < args->count; i++) {
         const char *word = args->items[i];
-        if (word[0] == '-' ? only_taker_of(word) != NULL
-                           : matches("@(*.cu|*.cup|*.ptx|cu|cuda)", word))
+        if ((word[0] == '-' && only_taker_of(word) != NULL) ||
+            matches("@(*.cu|*.cup|*.ptx|?(*-x=)cu|cuda|[@]*|-optf*)", word))
             return true;
     }
     return false;

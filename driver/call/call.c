@@ -246,8 +246,11 @@ int call_perform(struct call *call)
         bypass(call, call->request.route_reason);
     progress.has_key = call->store.dir != NULL && call->request.route == ROUTE_WHOLE_CALL &&
                        call_key_compute(call, &progress.key);
+    const int old_output = deliver_hold_output(call);
     const bool is_hit = progress.has_key && !call->config.verify && serve_from_cache(&progress);
     const int status = is_hit ? EXIT_SUCCESS : compile(&progress);
+    if (old_output >= 0 && status == 0)
+        deliver_to_held_output(call, old_output);
     remote_disconnect();
     process_raise_interruption();
     if (status == 0 && call->request.run_after.count > 0) {

@@ -71,12 +71,17 @@ bool call_cache_get(const struct call *call, const struct call_key *key, const s
                     struct result *result)
 {
     const struct observation_context context = facts_context(call);
-    /* Release 0.1.0 stored rescues that the machine had caused. */
-    if (results_get(&context, key->digest, files, result))
-        return restamp_apply(result, files) &&
-               !text_contains_any(buffer_text(&result->notice),
-                                  TEXTS(fault_verb(&(struct fault){.kind = FAULT_MEMORY}),
-                                        fault_verb(&(struct fault){.kind = FAULT_HANG})));
+    if (results_get(&context, key->digest, files, result)) {
+        /* Release 0.1.0 stored rescues that the machine had caused. */
+        if (text_contains_any(buffer_text(&result->notice),
+                              TEXTS(fault_verb(&(struct fault){.kind = FAULT_MEMORY}),
+                                    fault_verb(&(struct fault){.kind = FAULT_HANG}))))
+            result->change = "the stored result was a rescue from a shortage of memory or time";
+        else if (!restamp_apply(result, files))
+            result->change = "a source's modification time changed, which line tables record";
+        else
+            return true;
+    }
     if (result->change == NULL)
         result->change = changed_source(call, key);
     return false;

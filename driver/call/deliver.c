@@ -2,6 +2,7 @@
 
 #include "support/file.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -42,4 +43,21 @@ void deliver_dependency_files(const struct call *call)
                                       text.data);
         (void)atomic_file_write(path, text.data, text.size, 0666);
     }
+}
+
+int deliver_hold_output(const struct call *call)
+{
+    const struct request *request = &call->request;
+    return request->has_nameless_source && request->outputs.count == 1
+               ? open(request->outputs.items[0], O_WRONLY | O_CLOEXEC)
+               : -1;
+}
+
+void deliver_to_held_output(const struct call *call, int held)
+{
+    struct buffer bytes = {0};
+    if (file_read(call->request.outputs.items[0], FILE_READ_LIMIT, &bytes) &&
+        ftruncate(held, 0) == 0)
+        (void)file_write_fd(held, bytes.data, bytes.size);
+    close(held);
 }

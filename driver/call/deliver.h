@@ -10,4 +10,10 @@ bool deliver_outputs(const struct run *run);
 void deliver_dependency_files(const struct call *call);
 void deliver_text(const struct buffer *out, const struct buffer *err, const struct buffer *notice);
 
+/* ptxas writes in place, and a JIT compiler may read the result through a descriptor that it opened
+ * beforehand. So an output that exists is held (else -1), and filled too once it has been replaced.
+ */
+int deliver_hold_output(const struct call *call);
+void deliver_to_held_output(const struct call *call, int held);
+
 #endif

@@ -2,6 +2,7 @@
 #include "toolchains/view.h"
 #include "driver/commands/commands.h"
 #include "driver/commands/report.h"
+#include "support/file.h"
 #include "support/path.h"
 #include "toolchains/toolchain.h"
 
@@ -16,11 +17,19 @@ static const struct toolkit *choose_toolkit(const struct config *config)
 {
     if (config->cuda_path != NULL)
         return toolkit_at(config->cuda_path);
-    const struct strvec homes = STRVEC("CUDA_HOME", "CUDA_PATH");
-    for (size_t i = 0; i < homes.count; i++)
-        if (getenv(homes.items[i]) != NULL && toolkit_at(getenv(homes.items[i])) != NULL)
-            return toolkit_at(getenv(homes.items[i]));
-    return toolkit_choose(NULL);
+    const struct strvec variables = STRVEC("CUDACXX", "NVCC", "CUDA_HOME", "CUDA_PATH");
+    const char *nvcc = file_find_program("nvcc", getenv("PATH"));
+    const struct toolkit *on_path = nvcc == NULL ? NULL : toolkit_of_program(nvcc);
+    for (size_t i = 0; i < variables.count; i++) {
+        const struct toolkit *named = view_toolkit_named(variables.items[i]);
+        if (named == NULL)
+            continue;
+        if (on_path != NULL && !text_equal(path_real(on_path->root), path_real(named->root)))
+            text_notify("warning: using the toolkit at %s, which %s names, and not that of %s",
+                        named->root, variables.items[i], nvcc);
+        return named;
+    }
+    return on_path != NULL ? on_path : toolkit_choose(NULL);
 }
 
 /* Empty, once it has said why, when there can be no view. */

@@ -132,7 +132,8 @@ const struct toolchain *toolchain_for_program(const char *program);
 /* Whether it is a compiler that knows nothing of CUDA, such as g++; or another cache. */
 bool program_is_host_compiler(const char *program);
 bool program_is_launcher(const char *program);
-/* Whether a CUDA source, or a flag that only a CUDA compiler takes, is among them. */
+/* Whether a CUDA source, a flag that only a CUDA compiler takes, or a file of flags is among them.
+ */
 bool arguments_involve_cuda(const struct strvec *args);
 /* The dialect that the arguments are written in; nvcc's when nothing says otherwise. */
 const struct toolchain *toolchain_for_arguments(const struct strvec *args);
@@ -150,6 +151,9 @@ const char *backend_setting_mistake(const struct backend_query *query);
 const char *backend_cuda_home_warning(const struct request *request,
                                       const struct backend_query *query,
                                       const struct backend *backend);
+/* By the program's name if that says enough, else by its banner. NULL when it is no CUDA compiler.
+ */
+const struct toolchain *backend_kind(const char *path, const struct backend_query *query);
 /* Every compiler that can be found, best first. They are not yet ready for a request. */
 struct backend_list backend_list_installed(const struct backend_query *query);
 /* Makes one of those ready to plan the request. Returns NULL, or why it refuses. */

@@ -38,11 +38,11 @@ load ../lib/projects
   ln -s "$PWD/toolkit/programs" toolkit/bin
   export CUDA_HOME=$PWD/toolkit PATH=$BUILD/bin:$PATH
   eval "$(cudacc env)"
-  [ toolkit/bin/nvcc -ef "$NVCC" ]
+  [ toolkit/bin/nvcc -ef "$TOOLKIT/bin/nvcc" ]
   "$CUDA_HOME/bin/nvcc" -cubin k.cu
   traced "$CUDA_HOME/bin/nvcc" -cubin k.cu
   [ "$(started)" = 0 ]
-  "$NVCC" -cubin k.cu -o plain.cubin
+  "$TOOLKIT/bin/nvcc" -cubin k.cu -o plain.cubin
   cmp k.cubin plain.cubin
   [ -f "$CUDA_HOME/include/cuda_runtime.h" ]
 }

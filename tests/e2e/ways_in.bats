@@ -20,10 +20,15 @@ all:
 MAKE
   for release in "$NVCC" "$NVCC121"; do
     need "$release"
-    CUDA_HOME=$(toolkit_of "$release") "$CUDACC" run -- "$CUDACC" run make
+    CUDA_HOME=$(toolkit_of "$release") env -u NVCC "$CUDACC" run -- "$CUDACC" run make
     "$release" $LEAN_FLAGS -c k.cu -o plain.o
     same_code k.o plain.o
+    view=$(CUDACXX=$release "$CUDACC" env --json | jq -r .CUDA_HOME)
+    [ "$("$view/bin/nvcc" --version)" = "$("$release" --version)" ]
+    [ "$(realpath "$view/bin/ptxas")" = "$(realpath "$view")/bin/ptxas" ]
   done
+  CUDACXX=clang++ run -0 "$CUDACC" run printenv CUDACXX
+  [[ $output == *"CUDACXX is left as it is"*$'\n'clang++ ]]
   "$CUDACC" stats --json | jq -e '.calls.hit == 2 and .calls.miss == 2'
   "$CUDACC" clean
   run -3 "$CUDACC" run sh -c 'nvcc --version && ptxas --version && exit 3'
@@ -69,6 +74,9 @@ MAKE
       [ "$(started)" = 1 ]
       cmp "$folder/second" plain.cubin
     done
+    : >opened.cubin
+    # shellcheck disable=SC2094 # a JIT compiler reads what it opened beforehand
+    { ./ptxas -lineinfo -v --gpu-name sm_80 --opt-level 2 first.ptx -o opened.cubin && cmp - plain.cubin; } <opened.cubin
     [ "$(./ptxas --version)" = "$("$real" --version)" ]
   done
 }
@@ -106,7 +114,7 @@ MAKE
   chmod +x bin/*
   "$CUDACC" bin/x86_64-linux-gnu-g++-12 -c a.cpp
   "$CUDACC" bin/my-compiler -O1 -c a.cpp
-  [ "$(cat calls)" = $'-c a.cpp\n-O1 -c a.cpp' ]
+  [ "$(grep a.cpp calls)" = $'-c a.cpp\n-O1 -c a.cpp' ]
   run -1 "$CUDACC" g++ -c missing.cpp
   CUDACC_HOST_LAUNCHER=ccache "$CUDACC" g++ -c a.cpp
   "$CUDACC" ccache g++ -c a.cpp
@@ -116,6 +124,13 @@ MAKE
   [ "$(counted not-cuda)" = 6 ]
   "$CUDACC" ccache "$NVCC" $LEAN_FLAGS -c k.cu
   "$CUDACC" explain k.cu | grep cicc
+  echo 'int NAME;' >b.cpp
+  "$CUDACC" "$CUDACC" -DNAME=twice_launched -arch=sm_80 -c b.cpp
+  nm b.o | grep twice_launched
+  printf '#!/bin/sh\nexec nvcc "$@"\n' >bin/site
+  chmod +x bin/site
+  "$CUDACC" bin/site -c a.cpp
+  [ "$(counted not-cuda)" = 6 ]
 }
 
 @test "a wrapper that calls nvcc twice, and --objdir-as-tempdir, are cached whole" {

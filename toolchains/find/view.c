@@ -4,8 +4,12 @@
 #include "support/path.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+
+#define TOOLKIT_LINK "cudacc-toolkit"
 
 /* The view's bin comes first on PATH, and a toolkit's may be conda's or /usr/bin. */
 static const char *const toolkit_programs[] = {
@@ -31,6 +35,35 @@ static bool link_entries(const char *from, const char *folder, const char *const
     return linked;
 }
 
+/* Not a link, since clang takes the folder where ptxas really is for the toolkit's. */
+static bool add_ptxas(const struct toolkit *toolkit, const char *bin, const char *cudacc)
+{
+    const struct strvec command = STRVEC(cudacc, toolkit_program(toolkit, "ptxas"));
+    const char *script = text_format("#!/bin/sh\nexec %s \"$@\"\n", strvec_shell_quote(&command));
+    const char *path = path_join(bin, "ptxas");
+    return file_exists(path) || atomic_file_write(path, script, strlen(script), 0777);
+}
+
+const char *view_toolkit_of(const char *program)
+{
+    char root[PATH_MAX];
+    const ssize_t length =
+        readlink(path_join(path_folder(program), TOOLKIT_LINK), root, sizeof root);
+    return length <= 0 ? NULL : text_slice(root, (size_t)length);
+}
+
+const struct toolkit *view_toolkit_named(const char *variable)
+{
+    const char *value = getenv(variable);
+    const char *program = value == NULL ? NULL : file_find_program(value, getenv("PATH"));
+    if (program == NULL)
+        return value == NULL || *value == '\0' ? NULL : toolkit_at(value);
+    if (!text_matches_any(path_base(program), TEXTS("nvcc", "ptxas")))
+        return NULL;
+    return view_toolkit_of(program) != NULL ? toolkit_at(view_toolkit_of(program))
+                                            : toolkit_of_program(program);
+}
+
 bool view_make(const struct toolkit *toolkit, const char *folder, const char *cudacc)
 {
     const char *bin = path_join(folder, "bin");
@@ -42,8 +75,8 @@ bool view_make(const struct toolkit *toolkit, const char *folder, const char *cu
         errno = ELOOP;
         return false;
     }
-    return link_to(cudacc, bin, "nvcc") && link_to(cudacc, bin, "ptxas") &&
-           link_entries(toolkit->bin, bin, toolkit_programs) &&
+    return link_to(cudacc, bin, "nvcc") && link_to(toolkit->root, bin, TOOLKIT_LINK) &&
+           add_ptxas(toolkit, bin, cudacc) && link_entries(toolkit->bin, bin, toolkit_programs) &&
            link_to(toolkit->include, folder, "include") && link_to(toolkit->lib, folder, "lib64") &&
            link_entries(toolkit->root, folder, TEXTS("*")) &&
            link_to(path_join(toolkit->home, "nvvm"), folder, "nvvm");
@@ -65,7 +98,15 @@ struct strvec view_settings(const struct toolkit *toolkit, const char *folder)
         STRVEC(text_format("CUDACC_CUDA_PATH=%s", toolkit->root),
                text_starts(path, text_format("%s:", bin)) ? text_format("PATH=%s", path)
                                                           : text_format("PATH=%s:%s", bin, path));
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
-        strvec_push(&settings, text_format("%s=%s%s", variables[i][0], folder, variables[i][1]));
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        const char *name = variables[i][0];
+        const struct toolkit *named = view_toolkit_named(name);
+        /* Another program, or one with flags, is the user's own choice. */
+        if (*variables[i][1] != '\0' && getenv(name) != NULL && *getenv(name) != '\0' &&
+            (named == NULL || !text_equal(path_real(named->root), path_real(toolkit->root))))
+            text_notify("%s is left as it is, so what it names may run without cudacc", name);
+        else
+            strvec_push(&settings, text_format("%s=%s%s", name, folder, variables[i][1]));
+    }
     return settings;
 }
