@@ -1,6 +1,7 @@
 #include "driver/call/call.h"
 
 #include "cache/remote.h"
+#include "driver/advice/advice.h"
 #include "driver/call/call_cache.h"
 #include "driver/call/deliver.h"
 #include "driver/call/limits.h"
@@ -15,6 +16,7 @@
 #include "support/path.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +28,7 @@ struct progress {
     struct result result;        /* what the user is told */
     struct strvec cached_copies; /* of the outputs, to verify */
     struct digest cached_entry;
+    struct diagnosis *diagnosis; /* of the failure that the user is told of, or NULL */
 };
 
 /* So that a wrapper which calls cudacc again is not chosen again. */
@@ -143,14 +146,22 @@ static struct run *rescue(struct progress *progress, struct run *run, int *statu
     const size_t failed = run->failed;
     struct result *result = &progress->result;
     struct buffer epilogue = {0};
+    progress->diagnosis = advice_diagnose(run);
+    if (progress->diagnosis != NULL && advice_is_final(progress->diagnosis))
+        return run;
     call_cache_gather(run, &result->observations);
     const char *why_unstored = run->results[failed].why_unstored;
     struct run *rescued = recovery_rescue(run, &epilogue);
     if (rescued == NULL) {
+        if (run->results[failed].state == STEP_DONE)
+            progress->diagnosis = advice_diagnose(run);
         run->failed = failed;
         result->notice = epilogue;
         return run;
     }
+    /* The first compiler will fail again, but a change of flags says all that is needed. */
+    if (text_equal(rescued->backend.path, run->backend.path))
+        progress->diagnosis = NULL;
     *result = (struct result){.observations = result->observations, .notice = rescued->notice};
     buffer_append(&result->notice, epilogue.data, epilogue.size);
     *status = run_transcript(rescued, &result->out, &result->err);
@@ -191,6 +202,7 @@ static int conclude(struct progress *progress, struct run *run)
         const int error = errno;
         struct run *plain = run_start_plain(call, &call->backend, REASON_OWN_TROUBLE);
         *result = (struct result){0};
+        progress->diagnosis = NULL;
         if (plain != NULL)
             return conclude(progress, plain);
         text_notify("cannot write %s: %s", strvec_join(&call->request.outputs, " or "),
@@ -200,6 +212,9 @@ static int conclude(struct progress *progress, struct run *run)
     if (!run->is_whole)
         deliver_dependency_files(call);
     deliver_text(&result->out, &result->err, &result->notice);
+    /* It is about this machine as it is now, so it is no part of a stored result. */
+    if (progress->diagnosis != NULL)
+        (void)fputs(advice_lines(progress->diagnosis), stderr);
 
     progress->summary.run = run;
     progress->summary.outcome = status != 0                 ? CALL_FAILED

@@ -1,5 +1,7 @@
 /* cudacc doctor: which compilers and toolkits there are, and whether each builds a kernel. */
 #include "cache/remote.h"
+#include "driver/advice/advice.h"
+#include "driver/advice/findings.h"
 #include "driver/commands/commands.h"
 #include "driver/commands/report.h"
 #include "driver/config/config.h"
@@ -56,20 +58,41 @@ static const char *try_compiler(const struct checkup *checkup, const struct back
     return process_succeeded(exit) ? NULL : buffer_text(&output);
 }
 
-static void print_failure(const char *failure)
+/* The trial was a call like any other, so it ends with the cause and cure if they are known. */
+static const char *advice_in(const char *failure, bool was_refused)
+{
+    const struct strvec lines = strvec_split(failure, "\n");
+    struct strvec parts = {0};
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *cause = text_after(lines.items[i], ADVICE_CAUSE_PREFIX);
+        const char *cure = text_after(lines.items[i], ADVICE_CURE_PREFIX);
+        if (cause != NULL || cure != NULL)
+            strvec_push(&parts, cause != NULL ? cause : cure);
+    }
+    if (parts.count > 0)
+        return strvec_join(&parts, ": ");
+    return was_refused ? "install a CUDA toolkit, or set CUDACC_CUDA_PATH to the folder that holds "
+                         "its bin/ptxas"
+                       : "reinstall this compiler, or choose another with CUDACC_BACKEND";
+}
+
+static void print_failure(const char *failure, const char *advice)
 {
     struct strvec lines = strvec_split(failure, "\n");
-    for (size_t i = 0; i < lines.count && i < OUTPUT_LINES_SHOWN; i++)
+    for (size_t i = 0; i < lines.count && i < OUTPUT_LINES_SHOWN &&
+                       !text_starts(lines.items[i], ADVICE_CAUSE_PREFIX);
+         i++)
         printf("      %s\n", report_styled(STYLE_FAINT, lines.items[i]));
-    printf("      To mend it: %s.\n", checkup_advice(failure));
+    printf("      To mend it: %s.\n", advice);
 }
 
 static bool check_compiler(struct checkup *checkup, struct backend *backend, bool is_chosen)
 {
-    (void)backend_prepare(&checkup->request, &checkup->query, backend);
+    const bool is_refused = backend_prepare(&checkup->request, &checkup->query, backend) != NULL;
     const struct toolkit *toolkit =
         backend->toolkit != NULL ? backend->toolkit : toolkit_of_program(backend->path);
     const char *failure = try_compiler(checkup, backend);
+    const char *advice = failure == NULL ? NULL : advice_in(failure, is_refused);
     const char *limit =
         backend->toolchain->caveat == NULL ? NULL : backend->toolchain->caveat(backend);
     json_array_append_new(
@@ -79,8 +102,7 @@ static bool check_compiler(struct checkup *checkup, struct backend *backend, boo
                   report_json_text(backend->path), "toolkit",
                   report_json_text(toolkit == NULL ? NULL : toolkit->root), "chosen", is_chosen,
                   "works", failure == NULL, "output", report_json_text(failure), "advice",
-                  report_json_text(failure == NULL ? NULL : checkup_advice(failure)), "note",
-                  report_json_text(limit)));
+                  report_json_text(advice), "note", report_json_text(limit)));
     if (checkup->is_json)
         return failure == NULL;
 
@@ -88,7 +110,7 @@ static bool check_compiler(struct checkup *checkup, struct backend *backend, boo
            toolkit == NULL ? "" : " with ", toolkit == NULL ? "" : toolkit->root,
            is_chosen ? "  (chosen)" : "");
     if (failure != NULL)
-        print_failure(failure);
+        print_failure(failure, advice);
     if (limit != NULL)
         printf("      %s %s.\n", report_styled(STYLE_WARNING, "Note:"), limit);
     return failure == NULL;
@@ -168,6 +190,20 @@ static void check_caches(struct checkup *checkup)
     remote_disconnect();
 }
 
+/* A compile is silent about these unless it is retried. */
+static void check_rules(const struct config *config)
+{
+    struct fallback_rules rules = fallback_rules_load_with_causes(config->fallback_rules);
+    for (size_t i = 0; i < rules.cause_count; i++) {
+        const char *mistake = findings_mistake(&rules.causes[i]);
+        if (mistake != NULL)
+            strvec_push_unique(&rules.problems,
+                               text_format("%s: %s", rules.causes[i].place, mistake));
+    }
+    for (size_t i = 0; i < rules.problems.count; i++)
+        text_notify("warning: %s", rules.problems.items[i]);
+}
+
 int command_doctor(const struct config *config, const struct strvec *args)
 {
     struct checkup checkup = {
@@ -183,8 +219,7 @@ int command_doctor(const struct config *config, const struct strvec *args)
     checkup.request.dialect = toolchain_for_arguments(&checkup.request.args);
     checkup.request.dialect->parse(&checkup.request);
     checkup.folder = scratch_folder_create();
-    if (checkup.folder == NULL || !file_write(path_join(checkup.folder, CHECKUP_SOURCE_NAME),
-                                              checkup_source, strlen(checkup_source))) {
+    if (checkup.folder == NULL) {
         text_notify("cannot write a temporary file: %s; check TMPDIR", strerror(errno));
         return EXIT_FAILURE;
     }
@@ -194,6 +229,7 @@ int command_doctor(const struct config *config, const struct strvec *args)
     file_remove_tree(checkup.folder);
     list_toolkits(&checkup);
     check_caches(&checkup);
+    check_rules(config);
     json_object_set_new(checkup.report, "works", json_boolean(works));
     if (checkup.is_json)
         report_json(checkup.report);

@@ -22,6 +22,15 @@ bool fault_is_retried(const struct fault *fault);
 /* "crashed", "failed", "timed out", ... */
 const char *fault_verb(const struct fault *fault);
 
+/* Leaves the scope's pattern aside. `faults` has a bit for each fault_kind, or is 0 for any. */
+bool fault_is_in_scope(const struct fault *fault, const struct rule_scope *scope, unsigned faults);
+/* Whether one of its lines matches, and then appends the groups from \1. A tool that dies of a
+ * signal prints nothing, so the summary counts as the line after the last. NULL matches any. */
+bool fault_match_line(const struct fault *fault, size_t index, const regex_t *pattern,
+                      struct strvec *groups);
+/* The text with those groups in place of \1 to \9. */
+const char *fault_fill_groups(const char *text, const struct strvec *groups);
+
 /* One change, as a matching rule offers it. */
 struct rung {
     const struct retry_rule *rule;

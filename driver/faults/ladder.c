@@ -30,37 +30,45 @@ static bool covers_version(const struct retry_rule *rule, const char *version)
            (rule->max_version == NULL || compare_version(version, rule->max_version) <= 0);
 }
 
-static bool match_output(const regex_t *pattern, const struct fault *fault, struct strvec *groups)
+bool fault_match_line(const struct fault *fault, size_t index, const regex_t *pattern,
+                      struct strvec *groups)
 {
-    /* A tool that dies of a signal prints nothing, so the summary counts as a line. */
-    for (size_t i = 0; i <= fault->lines.count; i++) {
-        const char *line = i < fault->lines.count ? fault->lines.items[i] : fault->summary;
-        regmatch_t found[GROUP_COUNT];
-        if (regexec(pattern, line, GROUP_COUNT, found, 0) != 0)
-            continue;
-        for (size_t group = 1; group < GROUP_COUNT; group++) {
-            const regmatch_t span = found[group];
-            strvec_push(groups, span.rm_so < 0 ? ""
-                                               : text_slice(line + span.rm_so,
-                                                            (size_t)(span.rm_eo - span.rm_so)));
-        }
+    const char *line = index < fault->lines.count ? fault->lines.items[index] : fault->summary;
+    regmatch_t found[GROUP_COUNT];
+    if (pattern == NULL)
         return true;
+    /* Most lines do not match, which is quicker to learn without the groups. */
+    if (regexec(pattern, line, 0, NULL, 0) != 0 ||
+        regexec(pattern, line, GROUP_COUNT, found, 0) != 0)
+        return false;
+    for (size_t group = 1; group < GROUP_COUNT; group++) {
+        const regmatch_t span = found[group];
+        strvec_push(groups, span.rm_so < 0
+                                ? ""
+                                : text_slice(line + span.rm_so, (size_t)(span.rm_eo - span.rm_so)));
     }
-    return false;
+    return true;
+}
+
+bool fault_is_in_scope(const struct fault *fault, const struct rule_scope *scope, unsigned faults)
+{
+    return (scope->compilers.count == 0 || strvec_contains(&scope->compilers, fault->compiler)) &&
+           (scope->steps == 0 || (scope->steps & 1U << fault->step) != 0) &&
+           (faults == 0 || (faults & 1U << fault->kind) != 0);
 }
 
 static bool rule_matches(const struct retry_rule *rule, const struct fault *fault,
                          const char *version, struct strvec *groups)
 {
-    const struct rule_scope *scope = &rule->scope;
-    return (scope->compilers.count == 0 || strvec_contains(&scope->compilers, fault->compiler)) &&
-           (scope->steps == 0 || (scope->steps & 1U << fault->step) != 0) &&
-           (rule->faults == 0 || (rule->faults & 1U << fault->kind) != 0) &&
-           covers_version(rule, version) &&
-           (scope->pattern == NULL || match_output(scope->pattern, fault, groups));
+    if (!fault_is_in_scope(fault, &rule->scope, rule->faults) || !covers_version(rule, version))
+        return false;
+    for (size_t i = 0; i <= fault->lines.count; i++)
+        if (fault_match_line(fault, i, rule->scope.pattern, groups))
+            return true;
+    return false;
 }
 
-static const char *fill_groups(const char *text, const struct strvec *groups)
+const char *fault_fill_groups(const char *text, const struct strvec *groups)
 {
     struct buffer filled = {0};
     for (; *text != '\0'; text++) {
@@ -83,8 +91,8 @@ static const char *spell_change(const struct flag_change *change, const struct s
     const struct word_edit *edit =
         edit_is_empty(&change->driver_edit) ? &change->edit : &change->driver_edit;
     if (change->shown != NULL)
-        return fill_groups(change->shown, groups);
-    return edit->add.count == 0 ? NULL : fill_groups(strvec_join(&edit->add, " "), groups);
+        return fault_fill_groups(change->shown, groups);
+    return edit->add.count == 0 ? NULL : fault_fill_groups(strvec_join(&edit->add, " "), groups);
 }
 
 static void add_advice(struct ladder *ladder, const struct retry_rule *rule,
@@ -102,7 +110,7 @@ static void add_advice(struct ladder *ladder, const struct retry_rule *rule,
         strvec_push_unique(&ladder->advice, buffer_text(&line));
     }
     if (rule->advice != NULL)
-        strvec_push_unique(&ladder->advice, fill_groups(rule->advice, groups));
+        strvec_push_unique(&ladder->advice, fault_fill_groups(rule->advice, groups));
 }
 
 struct ladder ladder_for(const struct fallback_rules *rules, const struct fault *fault,
@@ -181,7 +189,7 @@ bool rung_apply(const struct rung *rung, const struct step *step, struct strvec 
     }
     struct strvec added = {0};
     for (size_t i = 0; i < edit->add.count; i++)
-        strvec_push(&added, fill_groups(edit->add.items[i], &rung->groups));
+        strvec_push(&added, fault_fill_groups(edit->add.items[i], &rung->groups));
     strvec_extend(argv, &added);
 
     *shown = spell_change(change, &rung->groups);

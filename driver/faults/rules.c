@@ -84,6 +84,20 @@ static struct strvec read_texts(struct reader *reader, const config_setting_t *g
     return texts;
 }
 
+static const regex_t *compile_pattern(struct reader *reader, const config_setting_t *group,
+                                      const char *key, const char *source)
+{
+    regex_t *pattern = arena_alloc(sizeof *pattern);
+    const int error = regcomp(pattern, source, REG_EXTENDED);
+    if (error == 0)
+        return pattern;
+    char cause[128];
+    (void)regerror(error, pattern, cause, sizeof cause);
+    reject(reader, config_setting_get_member(group, key),
+           text_format("'%s' is not a regular expression: %s", key, cause));
+    return NULL;
+}
+
 /* Several patterns are alternatives. */
 static const regex_t *read_pattern(struct reader *reader, const config_setting_t *group,
                                    const char *key, bool whole_word)
@@ -92,16 +106,7 @@ static const regex_t *read_pattern(struct reader *reader, const config_setting_t
     if (choices.count == 0)
         return NULL;
     const char *source = strvec_join(&choices, "|");
-    regex_t *pattern = arena_alloc(sizeof *pattern);
-    const int error =
-        regcomp(pattern, whole_word ? text_format("^(%s)$", source) : source, REG_EXTENDED);
-    if (error == 0)
-        return pattern;
-    char cause[128];
-    (void)regerror(error, pattern, cause, sizeof cause);
-    reject(reader, config_setting_get_member(group, key),
-           text_format("'%s' is not a regular expression: %s", key, cause));
-    return NULL;
+    return compile_pattern(reader, group, key, whole_word ? text_format("^(%s)$", source) : source);
 }
 
 /* A bit for each of `names` that the key lists. */
@@ -138,7 +143,8 @@ static unsigned read_faults(struct reader *reader, const config_setting_t *group
     return read_choices(reader, group, "fault", &names);
 }
 
-static struct rule_scope read_scope(struct reader *reader, const config_setting_t *group)
+static struct rule_scope read_scope_without_pattern(struct reader *reader,
+                                                    const config_setting_t *group)
 {
     struct strvec compilers = {0};
     for (size_t i = 0; toolchains[i] != NULL; i++)
@@ -148,6 +154,12 @@ static struct rule_scope read_scope(struct reader *reader, const config_setting_
     if (!reader->entry_is_bad)
         scope.compilers = read_texts(reader, group, "compiler");
     scope.steps = read_steps(reader, group);
+    return scope;
+}
+
+static struct rule_scope read_scope(struct reader *reader, const config_setting_t *group)
+{
+    struct rule_scope scope = read_scope_without_pattern(reader, group);
     scope.pattern = read_pattern(reader, group, "pattern", false);
     return scope;
 }
@@ -267,6 +279,33 @@ static void add_retry(struct reader *reader, const config_setting_t *group)
     ARENA_APPEND(rules->retries, rules->retry_count, rules->retry_capacity, rule);
 }
 
+/* Each pattern makes a rule of its own, so that the groups of each count from \1. */
+static void add_cause(struct reader *reader, const config_setting_t *group)
+{
+    if (!check_group(reader, group, "compiler step fault pattern when cause cure"))
+        return;
+    struct cause_rule rule = {.scope = read_scope_without_pattern(reader, group)};
+    rule.faults = read_faults(reader, group);
+    rule.place = config_file_place(reader->file, group);
+    rule.when = read_text(reader, group, "when");
+    rule.causes = read_texts(reader, group, "cause");
+    rule.cures = read_texts(reader, group, "cure");
+    const struct strvec patterns = read_texts(reader, group, "pattern");
+    if (!reader->entry_is_bad &&
+        (rule.causes.count == 0 || (patterns.count == 0 && rule.faults == 0)))
+        reject(reader, group, "an entry of 'causes' needs a 'cause', and a 'pattern' or 'fault'");
+
+    struct fallback_rules *rules = reader->rules;
+    const size_t old_count = rules->cause_count;
+    for (size_t i = 0; i == 0 || i < patterns.count; i++) {
+        if (i < patterns.count)
+            rule.scope.pattern = compile_pattern(reader, group, "pattern", patterns.items[i]);
+        ARENA_APPEND(rules->causes, rules->cause_count, rules->cause_capacity, rule);
+    }
+    if (reader->entry_is_bad)
+        rules->cause_count = old_count;
+}
+
 static void read_section(struct reader *reader, const config_setting_t *root, const char *key,
                          void (*add)(struct reader *reader, const config_setting_t *group))
 {
@@ -286,10 +325,11 @@ static void read_root(struct reader *reader, const config_setting_t *root)
                            FALLBACK_RULES_FORMAT));
         return;
     }
-    (void)check_group(reader, root, "format messages changes rules");
+    (void)check_group(reader, root, "format messages changes rules causes");
     read_section(reader, root, "changes", add_change);
     read_section(reader, root, "messages", add_message);
     read_section(reader, root, "rules", add_retry);
+    read_section(reader, root, "causes", add_cause);
 }
 
 /* Moves the items from `old_count` on to the front. */
@@ -307,6 +347,7 @@ void fallback_rules_read(struct fallback_rules *rules, const char *path)
 {
     const size_t old_messages = rules->message_count;
     const size_t old_retries = rules->retry_count;
+    const size_t old_causes = rules->cause_count;
     struct config_file file = {0};
     const char *problem = config_file_read(&file, path);
     if (problem != NULL) {
@@ -317,13 +358,25 @@ void fallback_rules_read(struct fallback_rules *rules, const char *path)
     config_destroy(&file.tree);
     put_new_first(rules->messages, old_messages, rules->message_count, sizeof *rules->messages);
     put_new_first(rules->retries, old_retries, rules->retry_count, sizeof *rules->retries);
+    put_new_first(rules->causes, old_causes, rules->cause_count, sizeof *rules->causes);
 }
 
-struct fallback_rules fallback_rules_load(const char *user_file)
+static struct fallback_rules load_over(struct fallback_rules rules, const char *user_file)
 {
-    struct fallback_rules rules = {0};
     fallback_rules_read(&rules, path_installed_config(FALLBACK_RULES_FILE));
     if (user_file != NULL)
         fallback_rules_read(&rules, user_file);
     return rules;
+}
+
+struct fallback_rules fallback_rules_load(const char *user_file)
+{
+    return load_over((struct fallback_rules){0}, user_file);
+}
+
+struct fallback_rules fallback_rules_load_with_causes(const char *user_file)
+{
+    struct fallback_rules rules = {0};
+    fallback_rules_read(&rules, path_installed_config(CAUSES_FILE));
+    return load_over(rules, user_file);
 }

@@ -1,5 +1,5 @@
-/* The fallback rules: what compilers' messages mean, and which flags to try after a failure.
- * docs/fallback.md describes the file. */
+/* The fallback rules: what compilers' messages mean, which flags to try after a failure, and its
+ * known causes. docs/fallback.md and docs/advice.md describe the files. */
 #ifndef CUDACC_DRIVER_FAULTS_RULES_H
 #define CUDACC_DRIVER_FAULTS_RULES_H
 
@@ -10,6 +10,7 @@
 #define FALLBACK_RULES_FORMAT 1
 /* In the installation's configuration folder. */
 #define FALLBACK_RULES_FILE "cudacc/fallback-rules.conf"
+#define CAUSES_FILE "cudacc/causes.conf"
 
 enum fault_kind {
     FAULT_USER,   /* passed on as it is */
@@ -70,6 +71,16 @@ struct retry_rule {
     bool stop;          /* later rules are not consulted */
 };
 
+/* Its texts hold findings (driver/advice/findings.h) and the groups of its pattern. */
+struct cause_rule {
+    struct rule_scope scope;
+    unsigned faults;      /* a bit for each fault_kind */
+    const char *place;    /* "FILE:LINE" */
+    const char *when;     /* findings that must all have an answer, or NULL */
+    struct strvec causes; /* alternatives, best first */
+    struct strvec cures;  /* likewise */
+};
+
 /* In order of precedence. */
 struct fallback_rules {
     struct message_rule *messages;
@@ -78,6 +89,9 @@ struct fallback_rules {
     struct retry_rule *retries;
     size_t retry_count;
     size_t retry_capacity;
+    struct cause_rule *causes;
+    size_t cause_count;
+    size_t cause_capacity;
     struct change_list changes;
     /* A line for each entry or file that was left out, with file, line and cause. */
     struct strvec problems;
@@ -87,5 +101,7 @@ struct fallback_rules {
 void fallback_rules_read(struct fallback_rules *rules, const char *path);
 /* The installation's rules, and ahead of them the user's file, which may be NULL. */
 struct fallback_rules fallback_rules_load(const char *user_file);
+/* The same, with the installation's causes. */
+struct fallback_rules fallback_rules_load_with_causes(const char *user_file);
 
 #endif

@@ -134,6 +134,12 @@ check_case() {
     check_plain_error
     return
     ;;
+  advice/*)
+    [[ $stderr == *$'\ncudacc: cause: '*$'\ncudacc: cure: '* ]]
+    stderr=${stderr%$'\ncudacc: cause: '*}
+    check_plain_error
+    return
+    ;;
   rescued/* | never-silent/0) check_rescue "$1" ;;
   *) check_first_error "$1" ;;
   esac
