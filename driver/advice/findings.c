@@ -283,6 +283,8 @@ const char *findings_fill(struct inquiry *inquiry, const char *text)
         if (*brace == '\0')
             return buffer_text(&filled);
         const struct question question = read_question(brace);
+        if (question.finding == NULL)
+            return NULL;
         for (size_t i = 0; i < question.words.count; i++)
             question.words.items[i] = fault_fill_groups(question.words.items[i], &inquiry->groups);
         const char *answer = question.finding->answer(inquiry, &question.words);

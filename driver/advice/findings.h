@@ -7,8 +7,8 @@
 
 /* What is wrong with the findings in the rule's texts, or NULL. */
 const char *findings_mistake(const struct cause_rule *rule);
-/* A text of a rule without mistakes, with its groups and answers put in. It stops at the first
- * finding that has no answer, and returns NULL. */
+/* A text of a rule, with its groups and answers put in. It stops at the first finding that is
+ * miswritten or has no answer, and returns NULL. */
 const char *findings_fill(struct inquiry *inquiry, const char *text);
 
 #endif

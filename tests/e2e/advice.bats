@@ -66,7 +66,7 @@ load ../lib/advice
   advised 'cusparse.h belongs to a library that is packaged apart*' 'conda install libcusparse-dev cuda-version=12.1' "$NVCC121" -Xcompiler -nostdinc -c s.cpp
   echo 'int main() {}' >m.cpp
   advised 'the toolkit in * lacks libcublas' '*' "$NVCC121" -Xlinker -nostdlib m.cpp -lcublas
-  advised 'libcuda is in the toolkit*' 'link with -L*/stubs -lcuda *' clang++-22 --cuda-path="$TOOLKIT" m.cpp -lcuda
+  advised 'libcuda is in the toolkit*' 'link with -L*/stubs -lcuda *' clang++-22 --cuda-path="$TOOLKIT" -Wl,-nostdlib m.cpp -lcuda
   echo '#include <thrust/version.h>' >t.cpp
   advised 'thrust/version.h is in the toolkit*' 'add -I*/cccl' clang++-22 --cuda-path="$TOOLKIT" -c t.cpp
 }

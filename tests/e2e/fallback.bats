@@ -203,7 +203,9 @@ nvhpc() {
   done
   run -2 nvhpc U6 -O0
   [ "$(manifest '"\(.failure.kind) \(.attempts | length)"')" = "source 1" ]
-  for case in B6 U{1..5}; do
+  run ! nvhpc U4 -O0
+  [[ $output == *'cudacc: cure: set CUDACC_CUDA_PATH or NVHPC_CUDA_HOME'* ]]
+  for case in B6 U{1,2,3,5}; do
     run ! nvhpc "$case" -O0
     [[ $output != *cudacc:* ]]
     [ "$case $(bundle_count)" = "$case 0" ]

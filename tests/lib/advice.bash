@@ -5,7 +5,7 @@ load ../lib/failures
 
 setup() {
   isolate
-  unset CONDA_PREFIX VIRTUAL_ENV
+  unset CONDA_PREFIX VIRTUAL_ENV LIBRARY_PATH CPATH CPLUS_INCLUDE_PATH
   write_kernel k.cu
   CUDA121=$TOOLCHAINS/cuda121 CUDA132=$TOOLCHAINS/cuda132
 }

@@ -18,7 +18,7 @@ static const char *cause_of(const struct toolchain *toolchain, const char *outpu
     struct step_result result = {.state = STEP_FAILED, .exit = {PROCESS_EXITED, 1}};
     buffer_append_text(&result.err, output);
     struct run run = {.call = &call,
-                      .backend = {toolchain, "/nowhere/compiler"},
+                      .backend = {toolchain, .path = "/nowhere/compiler"},
                       .plan = plan_preview(),
                       .results = &result};
     plan_insert(&run.plan, 0, STEP_WHOLE);
