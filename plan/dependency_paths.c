@@ -50,7 +50,7 @@ static struct buffer restore_rules(const struct prefixes *prefixes, const char *
     const size_t target_length = strcspn(text, ":") - (strstr(text, " :") == strchr(text, ':') - 1);
     const char *target = text_slice(text, target_length);
     const size_t known = strvec_find(&prefixes->relative, text_replace(target, " ", "\\ "));
-    buffer_append_text(&restored, known == prefixes->relative.count
+    buffer_append_text(&restored, known >= prefixes->absolute.count
                                       ? target
                                       : text_replace(prefixes->absolute.items[known], "\\ ", " "));
     for (text += target_length; *text != '\0';) {

@@ -43,7 +43,7 @@ struct programs programs_of(const struct step *step, const struct events *events
             programs.are_all &= next_start_is(events, event->kind == EVENT_SPAWNED ? 0 : i,
                                               event->pid, event->number);
         const size_t index = latest(&programs, event->pid);
-        if (index == programs.count)
+        if (index >= programs.count)
             continue;
         struct program *program = &programs.items[index];
         programs.of_event[i] = index;

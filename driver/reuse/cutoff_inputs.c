@@ -121,7 +121,8 @@ static bool try_cutoff(struct task *task, void *notes, struct step_result *resul
     struct cutoff *cutoff = notes;
     struct result found;
     if (task->step->reads_source ||
-        !cutoff_begin(task, cutoff, preprocess_seconds(task->run, task->index)))
+        !cutoff_begin(task, cutoff, preprocess_seconds(task->run, task->index)) ||
+        cutoff->probe->output_count == 0)
         return false;
     const struct step side = side_probe(task, cutoff->probe);
     probe_unprobed(task, &side);

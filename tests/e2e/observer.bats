@@ -35,6 +35,7 @@ unseen_paths() {
   need strace python3
   mkdir -p real/sub
   ln -s real link
+  # shellcheck disable=SC2016 # The inner shell expands it.
   run -0 unseen_paths bash -c 'cd -P link && cd .. && readlink -f link && ls real link/* &&
     find real && test -x real/none; cp /bin/sh copy && mv copy moved && ln -s moved alias &&
     rm alias && mkdir a && realpath a && t=$(mktemp) && cat "$t" && sed -n p /etc/passwd'

@@ -38,6 +38,7 @@ load ../lib/projects
   ln -s "$PWD/toolkit/programs" toolkit/bin
   export CUDA_HOME=$PWD/toolkit PATH=$BUILD/bin:$PATH
   eval "$(cudacc env)"
+  # shellcheck disable=SC2153 # common.bash sets it.
   [ toolkit/bin/nvcc -ef "$TOOLKIT/bin/nvcc" ]
   "$CUDA_HOME/bin/nvcc" -cubin k.cu
   traced "$CUDA_HOME/bin/nvcc" -cubin k.cu

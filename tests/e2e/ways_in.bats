@@ -161,9 +161,7 @@ MAKE
   write_kernel k.cu
   for folder in first second; do
     mkdir $folder
-    cd $folder
-    traced "$CUDACC" "$NVCC" -g -c "$OLDPWD/k.cu"
-    cd ..
+    (cd $folder && traced "$CUDACC" "$NVCC" -g -c "$OLDPWD/k.cu")
   done
   [ "$(started cicc) $(started ptxas)" = "0 0" ]
   cd second

@@ -126,7 +126,7 @@ static void describe_step(struct buffer *text, const struct plan *plan, size_t i
     describe_extra_steps(text, plan, index);
 }
 
-static const char *describe_plan(const char *command, bool is_shared, char *printed)
+static const char *describe_plan(const char *command, bool is_shared, const char *printed)
 {
     struct request request = {.args = strvec_split(command, " ")};
     request.dialect = toolchain_named(request.args.items[0]);
@@ -137,7 +137,7 @@ static const char *describe_plan(const char *command, bool is_shared, char *prin
                         .shortcuts = true,
                         .late_binding = true,
                         .ask = answer,
-                        .driver_state = printed};
+                        .driver_state = text_format("%s", printed)};
     plan.paths.roots[ROOT_PLAN] = "scratch/plan";
     request.dialect->parse(&request);
     const struct backend backend = {.toolchain = request.dialect, .path = "llvm/compiler"};

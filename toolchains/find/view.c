@@ -100,9 +100,10 @@ struct strvec view_settings(const struct toolkit *toolkit, const char *folder)
                                                           : text_format("PATH=%s:%s", bin, path));
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
         const char *name = variables[i][0];
+        const char *value = getenv(name);
         const struct toolkit *named = view_toolkit_named(name);
         /* Another program, or one with flags, is the user's own choice. */
-        if (*variables[i][1] != '\0' && getenv(name) != NULL && *getenv(name) != '\0' &&
+        if (*variables[i][1] != '\0' && value != NULL && *value != '\0' &&
             (named == NULL || !text_equal(path_real(named->root), path_real(toolkit->root))))
             text_notify("%s is left as it is, so what it names may run without cudacc", name);
         else

@@ -33,7 +33,7 @@ void *intercept_next(const char *name);
     type name parameters;                                                                          \
     type name parameters                                                                           \
     {                                                                                              \
-        static type(*next) parameters;                                                             \
+        static __typeof__(&(name)) next;                                                           \
         if (next == NULL)                                                                          \
             *(void **)&next = intercept_next(#name);                                               \
         prologue;                                                                                  \
