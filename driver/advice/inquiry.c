@@ -15,7 +15,8 @@ struct inquiry inquiry_open(const struct run *run, struct fault fault)
     };
     if (inquiry.toolkit == NULL && backend->toolchain->is_part_of_toolkit)
         inquiry.toolkit = toolkit_of_program(backend->path);
-    request->dialect->describe(request, &inquiry.intent);
+    if (request->dialect->describe != NULL)
+        request->dialect->describe(request, &inquiry.intent);
     return inquiry;
 }
 

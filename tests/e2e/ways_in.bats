@@ -107,6 +107,14 @@ MAKE
   run -1 "$CUDACC" bundle replay
 }
 
+@test "PTX that ptxas on its own rejects ends with ptxas's message and status" {
+  printf '.version 99.0\n.target sm_80\n.entry k() { ret; }\n' >new.ptx
+  run -255 "$CUDACC" ptxas -arch=sm_80 new.ptx -o k.cubin
+  [[ $output == *"Unsupported .version 99.0"*"cudacc: cause: "* ]]
+  run -255 "$CUDACC" ptxas -arch=sm_11 new.ptx -o k.cubin
+  [[ $output == *"'sm_11' is not defined"* ]]
+}
+
 @test "another compiler runs once as typed, through the host launcher if there is one" {
   need ccache
   mkdir bin
