@@ -10,7 +10,8 @@ BUILD_PACKAGES=(gcc g++ make pkg-config cmake libconfig-dev libxxhash-dev libzst
 TEST_PACKAGES=(bats libcmocka-dev clang clangd strace jq ninja-build meson ccache git procps file
   time cvise man-db zsh python3 curl openssl redis-server nginx distcc)
 # Each release of Debian and Ubuntu has only some of these.
-TEST_PACKAGES_IF_ANY=(libclang-rt-dev clang-14 clang-19 clang-22 clang-tools-22 llvm-22)
+TEST_PACKAGES_IF_ANY=(libclang-rt-dev clang-14 clang-19 clang-tools-19 clang-22 clang-tools-22
+  llvm-22)
 FULL_PACKAGES=(dpkg-dev python3-venv python3-dev hyperfine iproute2 xfsprogs e2fsprogs
   munge slurmctld slurmd slurm-client)
 LINT_PACKAGES=(clang-format-14 clang-tidy-14 shellcheck)
