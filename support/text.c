@@ -10,11 +10,14 @@
 
 PRINTF_LIKE(1, 0) static char *format_list(const char *format, va_list arguments)
 {
+    char short_text[256];
     va_list again;
     va_copy(again, arguments);
-    const int length = vsnprintf(NULL, 0, format, again);
+    const int length = vsnprintf(short_text, sizeof short_text, format, again);
     va_end(again);
     const size_t size = length < 0 ? 1 : (size_t)length + 1;
+    if (size <= sizeof short_text)
+        return text_slice(short_text, size - 1);
     char *text = arena_alloc(size);
     vsnprintf(text, size, format, arguments);
     return text;
@@ -59,10 +62,17 @@ bool text_ends(const char *text, const char *suffix)
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+/* Every call matches each variable against many patterns, most of which differ at once. */
+static bool matches(const char *text, const char *pattern)
+{
+    return (*pattern == *text || !isalnum((unsigned char)*pattern)) &&
+           fnmatch(pattern, text, 0) == 0;
+}
+
 bool text_matches_any(const char *text, const char *const *patterns)
 {
     for (; patterns != NULL && *patterns != NULL; patterns++)
-        if (fnmatch(*patterns, text, 0) == 0)
+        if (matches(text, *patterns))
             return true;
     return false;
 }

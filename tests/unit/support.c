@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <string.h>
 
 static void relative_paths_lead_to_the_same_place(void **state)
 {
@@ -28,6 +29,27 @@ static void quoted_words_come_back_from_the_shell_as_they_were(void **state)
     struct buffer out = {0};
     assert_true(process_succeeded(process_run(&argv, NULL, &out, NULL)));
     assert_string_equal(out.data, "[][a b][it's][$(x) `y` *][\n\\]");
+}
+
+static void formatted_text_is_whole_at_every_length(void **state)
+{
+    (void)state;
+    for (int width = 1; width < 600; width++) {
+        const char *text = text_format("%*s", width, "x");
+        assert_int_equal(strlen(text), width);
+        assert_int_equal(text[width - 1], 'x');
+    }
+    assert_string_equal(text_format("%s", ""), "");
+}
+
+static void a_pattern_may_start_with_a_wildcard(void **state)
+{
+    (void)state;
+    const char *const *patterns = TEXTS("NV*", "*C", "?VCC", "[MN]VCC", "\\NVCC");
+    for (; *patterns != NULL; patterns++) {
+        assert_true(text_matches_any("NVCC", TEXTS("VCC", *patterns)));
+        assert_false(text_matches_any("", TEXTS(*patterns)));
+    }
 }
 
 static struct process_exit run_script(const char *script, double timeout)
@@ -84,6 +106,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(relative_paths_lead_to_the_same_place),
         cmocka_unit_test(quoted_words_come_back_from_the_shell_as_they_were),
+        cmocka_unit_test(formatted_text_is_whole_at_every_length),
+        cmocka_unit_test(a_pattern_may_start_with_a_wildcard),
         cmocka_unit_test(the_ways_that_a_process_ends_are_told_apart),
         IN_EMPTY_FOLDER(a_search_finds_text_across_its_chunks),
         IN_EMPTY_FOLDER(an_abandoned_file_leaves_nothing),
