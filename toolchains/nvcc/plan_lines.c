@@ -141,8 +141,9 @@ static const char *read_command(struct reader *reader, const char *text)
         return REASON_UNKNOWN_PLAN;
     step->uncached = step->kind == STEP_LINK;
     declare_outputs(step);
-    /* Such a tool writes where we would not look, and the shortcuts rely on its output. */
-    if (step->output_count == 0 && tool_in_toolkit(step->tool) != NULL)
+    /* It would write where we do not look. Only ptxas has no output, when it checks PTX. */
+    if (step->output_count == 0 && tool_in_toolkit(step->tool) != NULL &&
+        step->kind != STEP_DEVICE_ASSEMBLE)
         return REASON_UNKNOWN_PLAN;
     const bool is_host_compiler = step->kind == STEP_PREPROCESS || step->kind == STEP_HOST_COMPILE;
     for (size_t i = 1; is_host_compiler && i < step->argv.count; i++)
