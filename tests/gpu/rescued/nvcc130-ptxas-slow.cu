@@ -6,7 +6,7 @@ int main()
     unsigned *io = to_device<unsigned>({3, 7});
     k<<<1, 1>>>(io);
     unsigned expected = 3;
-    for (int i = 0; i < 40000; i++)
+    for (int i = 0; i < 80000; i++)
         expected = expected * expected + 7;
     return check(io, {expected});
 }
