@@ -136,29 +136,46 @@ unsigned machine_cores(const struct machine *machine)
     return cores < 1 ? 1 : (unsigned)cores;
 }
 
-static double memory_of_group(const char *folder)
+static double limit_of_group(const char *folder, const char *usage)
 {
     /* Past memory.high a group is throttled almost to a stop. */
     static const char *const limits[] = {"memory.max", "memory.high", "memory.limit_in_bytes"};
-    const char *usage = kernel_text(folder, "memory.stat");
     /* In version 1 this covers the ancestors that no mount shows. */
     double limit = number_named(usage, "hierarchical_memory_limit", INFINITY);
     for (size_t i = 0; i < COUNT_OF(limits); i++)
         limit = least(limit, number_at(kernel_text(folder, limits[i]), 0));
-    return limit - number_named(usage, "total_rss", number_named(usage, "anon", 0)) -
+    return limit;
+}
+
+static double room_in_group(const char *folder, const char *usage)
+{
+    return limit_of_group(folder, usage) -
+           number_named(usage, "total_rss", number_named(usage, "anon", 0)) -
            number_named(usage, "total_shmem", number_named(usage, "shmem", 0));
 }
 
-/* These two are asked again and again while a step waits, so they leave nothing in the arena. */
-uint64_t machine_available_memory(const struct machine *machine)
+/* What follows is asked again and again by those who wait, so it leaves nothing in the arena. */
+static uint64_t least_memory(const struct machine *machine, const char *field,
+                             double (*of_group)(const char *folder, const char *usage))
 {
     struct arena_block *mark = arena_mark();
-    double bytes =
-        1024 * number_named(kernel_text(machine->root, "proc/meminfo"), "MemAvailable:", 0);
-    for (size_t i = 0; i < machine->memory_groups.count; i++)
-        bytes = least(bytes, memory_of_group(machine->memory_groups.items[i]));
+    double bytes = 1024 * number_named(kernel_text(machine->root, "proc/meminfo"), field, 0);
+    for (size_t i = 0; i < machine->memory_groups.count; i++) {
+        const char *folder = machine->memory_groups.items[i];
+        bytes = least(bytes, of_group(folder, kernel_text(folder, "memory.stat")));
+    }
     arena_release(mark);
     return bytes > 0 ? (uint64_t)bytes : 0;
+}
+
+uint64_t machine_memory(const struct machine *machine)
+{
+    return least_memory(machine, "MemTotal:", limit_of_group);
+}
+
+uint64_t machine_available_memory(const struct machine *machine)
+{
+    return least_memory(machine, "MemAvailable:", room_in_group);
 }
 
 unsigned machine_load(const struct machine *machine)

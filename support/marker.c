@@ -14,7 +14,8 @@ double marker_age(const char *path)
     if (stat(path, &status) != 0)
         return INFINITY;
     /* A time far ahead, from a clock that was set back, must not stay recent for ever. */
-    const double age = process_clock() - (double)status.st_mtime;
+    const double age =
+        process_clock() - (double)status.st_mtim.tv_sec - (double)status.st_mtim.tv_nsec / 1e9;
     return age < 0 ? -age : age;
 }
 

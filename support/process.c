@@ -117,6 +117,16 @@ void process_exec(const struct strvec *argv, const struct strvec *env)
     execvp(argv->items[0], (char *const *)argv->items);
 }
 
+void process_detach(void)
+{
+    const int nothing = open("/dev/null", O_RDWR);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        dup2(nothing, fd);
+    if (nothing > STDERR_FILENO)
+        close(nothing);
+    (void)setsid();
+}
+
 /* One thing that the child tells us, through a pipe or a terminal. */
 struct channel {
     int reader;

@@ -5,6 +5,7 @@
 #include "support/file.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum {
@@ -79,6 +80,17 @@ bool store_put_outputs(const struct store *store, struct digest key, const struc
     return put(store, key, record, files,
                !is_uploaded && size >= LEAST_PLAIN_SIZE &&
                    (store->compress_above == 0 || size <= store->compress_above));
+}
+
+bool store_adopt(const struct store *store, struct digest key, const char *file)
+{
+    const char *path = store_path(store, key);
+    const int64_t growth = size_of(file) - size_of(path);
+    if (store_folder(store, store_shard_name(key.bytes[0])) == NULL ||
+        chmod(file, store->group_shared ? 0660 : 0600) != 0 || rename(file, path) != 0)
+        return false;
+    eviction_account(store, key.bytes[0], growth);
+    return true;
 }
 
 void store_remove(const struct store *store, struct digest key)

@@ -1,6 +1,7 @@
 #include "driver/commands/commands.h"
 #include "driver/commands/report.h"
 #include "driver/config/config.h"
+#include "driver/snapshot/pool.h"
 #include "support/file.h"
 #include "support/units.h"
 
@@ -29,15 +30,19 @@ int command_clean(const struct config *config, const struct strvec *args)
 
     const struct store store = config_store(config);
     report_progress(text_format("Cleaning %s...", config->dir));
+    const size_t ended = pool_empty(pool_path(config->dir));
     const struct store_usage removed = store_trim(&store, keep_bytes);
     const struct store_usage left = store_measure(&store);
     report_progress(NULL);
     if (json)
-        report_json(json_pack("{sI sI sI sI}", "removed_entries", (json_int_t)removed.entries,
+        report_json(json_pack("{sI sI sI sI sI}", "removed_entries", (json_int_t)removed.entries,
                               "removed_size", (json_int_t)removed.bytes, "entries",
-                              (json_int_t)left.entries, "size", (json_int_t)left.bytes));
+                              (json_int_t)left.entries, "size", (json_int_t)left.bytes,
+                              "ended_snapshots", (json_int_t)ended));
     else
         printf("Removed %s entries (%s); %s remain (%s).\n", report_number(removed.entries),
                units_size(removed.bytes), report_number(left.entries), units_size(left.bytes));
+    if (!json && ended > 0)
+        printf("Ended %s snapshots.\n", report_number(ended));
     return EXIT_SUCCESS;
 }

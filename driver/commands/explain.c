@@ -53,7 +53,7 @@ static json_t *call_json(const struct past_call *call, const struct strvec *caus
             steps,
             json_pack("{ss so so ss sb sb so so}", "kind", step_kind_name(step->kind), "tool",
                       report_json_text(step->tool), "arch", text_or_null(step->arch), "origin",
-                      step_origin_name(step->origin), "reused", past_step_was_reused(step),
+                      step_origin_name(step->origin), "reused", origin_is_reuse(step->origin),
                       "failed", step->failed, "seconds", report_json_seconds(step->duration),
                       "reason", text_or_null(step->why_unstored)));
     }
@@ -95,11 +95,14 @@ static const char *step_verdict(const struct past_step *step)
         [ORIGIN_REMOTE_CACHE] = "reused from the shared cache",
         [ORIGIN_SAME_IR] = "reused, as the device IR is the same",
         [ORIGIN_WORKER] = "ran on a worker",
+        [ORIGIN_SNAPSHOT] = "ran from a snapshot",
+        [ORIGIN_PRECOMPILED] = "ran with a precompiled header",
+        [ORIGIN_SAME_TOKENS] = "reused, as the tokens are the same",
     };
     if (step->failed)
         return report_styled(STYLE_BAD, "failed");
-    return past_step_was_reused(step) ? report_styled(STYLE_GOOD, words[step->origin])
-                                      : words[step->origin];
+    return origin_is_reuse(step->origin) ? report_styled(STYLE_GOOD, words[step->origin])
+                                         : words[step->origin];
 }
 
 static void print_call(const struct past_call *call, const struct strvec *causes)

@@ -1,6 +1,8 @@
 #include "driver/commands/commands.h"
 #include "driver/commands/report.h"
 #include "driver/commands/wording.h"
+#include "driver/reuse/snapshot_launch.h"
+#include "driver/snapshot/pool.h"
 #include "support/file.h"
 #include "support/units.h"
 
@@ -19,7 +21,10 @@ static uint64_t sum(const uint64_t *numbers, size_t count)
 
 static uint64_t step_misses(const uint64_t *origins)
 {
-    return origins[ORIGIN_RAN] + origins[ORIGIN_WORKER];
+    uint64_t misses = 0;
+    for (enum step_origin origin = 0; origin < STEP_ORIGIN_COUNT; origin++)
+        misses += origin_is_reuse(origin) ? 0 : origins[origin];
+    return misses;
 }
 
 static uint64_t step_hits(const uint64_t *origins)
@@ -68,6 +73,19 @@ static json_t *rescued_json(const struct totals *totals)
     return files;
 }
 
+static json_t *snapshots_json(const struct config *config)
+{
+    const struct pool_members members = pool_list(pool_path(config->dir));
+    json_t *list = json_array();
+    for (size_t i = 0; i < members.count; i++)
+        json_array_append_new(list, json_pack("{so sI sI sf}", "title",
+                                              report_json_text(members.items[i].title), "pid",
+                                              (json_int_t)members.items[i].pid, "memory",
+                                              (json_int_t)members.items[i].bytes, "idle_seconds",
+                                              members.items[i].idle_seconds));
+    return list;
+}
+
 static void print_json(const struct config *config, const struct totals *totals,
                        struct store_usage usage)
 {
@@ -89,6 +107,8 @@ static void print_json(const struct config *config, const struct totals *totals,
     set_count(report, "verify_mismatches", counts->verify_mismatches);
     set_count(report, "rescues", counts->rescues);
     json_object_set_new(report, "rescued_files", rescued_json(totals));
+    json_object_set_new(report, "snapshots", snapshots_json(config));
+    set_count(report, "snapshot_memory", snapshot_budget(config));
     report_json(report);
 }
 
@@ -135,6 +155,8 @@ static void print_summary(const struct config *config, const struct counts *coun
     add_count_row(&table, "Shared cache hits",
                   counts->calls[CALL_REMOTE_HIT] + origins[ORIGIN_REMOTE_CACHE]);
     add_count_row(&table, "Steps on workers", origins[ORIGIN_WORKER]);
+    add_count_row(&table, "Steps from snapshots", origins[ORIGIN_SNAPSHOT]);
+    add_count_row(&table, "With precompiled headers", origins[ORIGIN_PRECOMPILED]);
     add_count_row(&table, "Bypassed calls", counts->calls[CALL_BYPASS]);
     add_count_row(&table, "Failed calls", counts->calls[CALL_FAILED]);
     add_count_row(&table, report_styled(STYLE_BAD, "Verify mismatches"), counts->verify_mismatches);
@@ -148,6 +170,25 @@ static void print_summary(const struct config *config, const struct counts *coun
         REPORT_ROW(&table, "Counting since", report_moment(counts->since));
     putchar('\n');
     report_print_table(&table, "");
+}
+
+static void print_snapshots(const struct config *config)
+{
+    const struct pool_members members = pool_list(pool_path(config->dir));
+    struct report_table table = {.alignments = "rll"};
+    uint64_t bytes = 0;
+    for (const struct pool_member *each = members.items; each < members.items + members.count;
+         each++) {
+        bytes += each->bytes;
+        REPORT_ROW(&table, units_size(each->bytes), text_printable(each->title),
+                   report_styled(STYLE_FAINT,
+                                 text_format("used %s ago", units_seconds(each->idle_seconds))));
+    }
+    if (members.count == 0)
+        return;
+    printf("\n%s (%s of %s)\n", report_styled(STYLE_HEADING, "Snapshots"), units_size(bytes),
+           units_size(snapshot_budget(config)));
+    report_print_table(&table, "  ");
 }
 
 static void print_reasons(const struct totals *totals)
@@ -212,6 +253,7 @@ int command_stats(const struct config *config, const struct strvec *args)
     } else {
         print_rates(&journal.totals.counts);
         print_summary(config, &journal.totals.counts, usage);
+        print_snapshots(config);
         print_reasons(&journal.totals);
         print_rescued(&journal.totals);
     }

@@ -69,6 +69,9 @@ const char *step_origin_name(enum step_origin origin)
         [ORIGIN_REMOTE_CACHE] = "remote_hit",
         [ORIGIN_SAME_IR] = "same_ir",
         [ORIGIN_WORKER] = "ran_on_worker",
+        [ORIGIN_SNAPSHOT] = "ran_from_snapshot",
+        [ORIGIN_PRECOMPILED] = "ran_with_precompiled_header",
+        [ORIGIN_SAME_TOKENS] = "same_tokens",
     };
     return names[origin];
 }

@@ -34,6 +34,11 @@ struct config {
     bool device_ir_cutoff;
     double device_ir_cutoff_ratio;
     bool late_binding;
+    bool snapshots;
+    uint64_t snapshot_memory; /* 0 for a share of the machine's */
+    double snapshot_idle;     /* seconds */
+    bool precompiled_headers;
+    bool token_cutoff;
     bool huge_pages;
 
     enum fallback_mode fallback;

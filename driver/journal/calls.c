@@ -9,11 +9,6 @@ bool past_call_was_hit(const struct past_call *call)
     return call->outcome == CALL_HIT || call->outcome == CALL_REMOTE_HIT;
 }
 
-bool past_step_was_reused(const struct past_step *step)
-{
-    return step->origin != ORIGIN_RAN && step->origin != ORIGIN_WORKER;
-}
-
 const char *past_call_path(const struct past_call *call, const char *name)
 {
     const struct strvec parts = strvec_split(path_join(call->folder, name), "/");

@@ -82,8 +82,6 @@ struct journal {
 
 /* Locally or from the shared cache. */
 bool past_call_was_hit(const struct past_call *call);
-/* Whether the step's tool was spared. */
-bool past_step_was_reused(const struct past_step *step);
 /* A file that the call named, as an absolute path with no "." or "..". */
 const char *past_call_path(const struct past_call *call, const char *name);
 /* Its first source, or else its first output, as an absolute path; or "". */

@@ -66,7 +66,8 @@ void totals_add(struct totals *totals, const struct past_call *call)
     for (size_t i = 0; i < call->step_count; i++) {
         const struct past_step *step = &call->steps[i];
         counts->steps[step->kind][step->origin]++;
-        if (past_step_was_reused(step) && step->work > step->duration)
+        if (step->origin != ORIGIN_RAN && step->origin != ORIGIN_WORKER &&
+            step->work > step->duration)
             counts->saved += step->work - step->duration;
     }
     if (call->reason[0] != '\0')

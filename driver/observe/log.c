@@ -34,24 +34,42 @@ struct open_log log_open(const struct step *step, struct strvec *env)
     return log;
 }
 
-struct events log_close(const struct open_log *log)
+struct buffer log_read(int fd)
 {
     uint64_t used = 0;
-    if (pread(log->fd, &used, sizeof used, 0) < 0 || used >= OBSERVER_LOG_SIZE)
+    if (pread(fd, &used, sizeof used, 0) < 0 || used >= OBSERVER_LOG_SIZE)
         used = 0;
     struct buffer bytes = {arena_alloc(used + 1), used, used + 1};
-    if (pread(log->fd, bytes.data, used, offsetof(struct observer_log, events)) != (ssize_t)used)
+    if (pread(fd, bytes.data, used, offsetof(struct observer_log, events)) != (ssize_t)used)
         bytes.size = 0;
-    close(log->fd);
-    close(log->library_fd);
+    return bytes;
+}
+
+bool log_write(int fd, const struct buffer *bytes)
+{
+    const uint64_t used = bytes->size;
+    return pwrite(fd, bytes->data, used, offsetof(struct observer_log, events)) == (ssize_t)used &&
+           pwrite(fd, &used, sizeof used, 0) == sizeof used;
+}
+
+struct events log_parse(const struct buffer *bytes)
+{
     struct events events = {0};
-    for (struct wire_reader reader = wire_read(&bytes); reader.left > 0 && !reader.failed;) {
+    for (struct wire_reader reader = wire_read(bytes); reader.left > 0 && !reader.failed;) {
         struct event_header header;
         wire_get_fixed(&reader, &header, sizeof header);
         LIST_APPEND(&events,
                     (struct event){header.kind, header.pid, header.number, wire_get_text(&reader)});
     }
     return events;
+}
+
+struct events log_close(const struct open_log *log)
+{
+    const struct buffer bytes = log_read(log->fd);
+    close(log->fd);
+    close(log->library_fd);
+    return log_parse(&bytes);
 }
 
 bool event_finds_module(const struct event *event)

@@ -55,7 +55,11 @@ struct observer_log {
     char events[];
 };
 
-/* The rest is cudacc's side. */
+/* observer.so offers this to a library that is loaded beside it, in a process with one thread. Off,
+ * it lets go of the log. On again, it writes to the one that the environment then names. */
+void observer_set_logging(bool is_on);
+
+/* The rest is the reader's side. */
 
 struct event {
     enum observer_event kind;
@@ -82,5 +86,10 @@ bool event_finds_module(const struct event *event);
 struct open_log log_open(const struct step *step, struct strvec *env);
 /* In the order that they happened. None at all if the log overflowed. */
 struct events log_close(const struct open_log *log);
+
+/* A log's events as they are stored, and the way back. */
+struct buffer log_read(int fd);
+bool log_write(int fd, const struct buffer *bytes);
+struct events log_parse(const struct buffer *bytes);
 
 #endif

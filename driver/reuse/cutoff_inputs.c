@@ -43,7 +43,8 @@ static bool find_ir(struct task *task, const struct step *side, const struct str
         struct buffer text = {0};
         if (!file_read(inputs->items[i], FILE_READ_LIMIT, &text))
             return false;
-        tool_of(side)->ir->flatten(&text);
+        if (!step_has_argument(side, tool_of(side)->ir->line_flags))
+            tool_of(side)->ir->flatten(&text);
         if (!file_write(side->inputs.items[i], text.data, text.size))
             return false;
     }
@@ -105,24 +106,11 @@ static void probe_unprobed(struct task *task, const struct step *side)
         cutoff_store(task, cutoff.ir, output, &made);
 }
 
-static double preprocess_seconds(const struct run *run, size_t index)
-{
-    const struct strvec *inputs = &run->plan.steps[index].inputs;
-    for (size_t i = 0; i < inputs->count; i++) {
-        const size_t producer = plan_producer(&run->plan, index, inputs->items[i]);
-        if (producer < run->plan.count && run->plan.steps[producer].kind == STEP_PREPROCESS)
-            return run->results[producer].work_seconds;
-    }
-    return 0;
-}
-
 static bool try_cutoff(struct task *task, void *notes, struct step_result *result)
 {
     struct cutoff *cutoff = notes;
     struct result found;
-    if (task->step->reads_source ||
-        !cutoff_begin(task, cutoff, preprocess_seconds(task->run, task->index)) ||
-        cutoff->probe->output_count == 0)
+    if (task->step->reads_source || !cutoff_begin(task, cutoff) || cutoff->probe->output_count == 0)
         return false;
     const struct step side = side_probe(task, cutoff->probe);
     probe_unprobed(task, &side);
@@ -132,21 +120,17 @@ static bool try_cutoff(struct task *task, void *notes, struct step_result *resul
         !launch_step(task->run, cutoff->probe, &cutoff->probed) ||
         rename(side.outputs->path, task->step->outputs->path) != 0)
         return false;
-    cutoff_serve(task, cutoff, &found, result);
-    return true;
+    return cutoff_serve(task, cutoff, &found, result);
 }
 
 static void learn(struct task *task, void *notes, struct step_result *result)
 {
     const struct cutoff *cutoff = notes;
-    if (cutoff->probe == NULL || !step_succeeded(result))
+    const bool is_slow = cutoff_learn(task, cutoff, result);
+    if (cutoff->probe == NULL || !step_succeeded(result) || result->why_unstored != NULL)
         return;
-    const bool is_slow = cutoff_pays(task, cutoff, result->work_seconds);
     struct result made = {.seconds = result->work_seconds};
     observations_extend(&made.observations, &result->observations);
-    task->keeps_timings |= is_slow || cutoff->has_ir;
-    if (result->why_unstored != NULL)
-        return;
     if (cutoff->has_ir &&
         hash_equal(cutoff_diagnostics(result), cutoff_diagnostics(&cutoff->probed)))
         cutoff_store(task, cutoff->ir, task->step->outputs->path, &made);

@@ -4,8 +4,6 @@
 #include "driver/reuse/cutoff.h"
 #include "support/file.h"
 
-static const double usual_preprocess_seconds = 0.25;
-
 struct notes {
     struct cutoff cutoff;
     bool is_blocked; /* the source has something that makes its IR no guide */
@@ -44,7 +42,7 @@ static bool try_cutoff(struct task *task, void *memory, struct step_result *resu
     const struct step *step = task->step;
     struct step_result preprocessed = {0};
     struct result found;
-    if (!step->reads_source || !cutoff_begin(task, cutoff, usual_preprocess_seconds) ||
+    if (!step->reads_source || !cutoff_begin(task, cutoff) ||
         !launch_step(run, plan_extra(&run->plan, step, EXTRA_PREPROCESS), &preprocessed))
         return false;
     notes->is_blocked = file_contains_any(step->outputs->path, tool_of(step)->ir->blockers);
@@ -55,18 +53,17 @@ static bool try_cutoff(struct task *task, void *memory, struct step_result *resu
     task->probe_seconds = preprocessed.work_seconds + cutoff->probed.work_seconds;
     if (!cutoff_find(task, cutoff, step->outputs->path, &found))
         return false;
-    cutoff_serve(task, cutoff, &found, result);
-    return true;
+    return cutoff_serve(task, cutoff, &found, result);
 }
 
 static void learn(struct task *task, void *memory, struct step_result *result)
 {
     const struct notes *notes = memory;
     const struct cutoff *cutoff = &notes->cutoff;
+    (void)cutoff_learn(task, cutoff, result);
     if (cutoff->probe == NULL || !step_succeeded(result))
         return;
-    task->keeps_timings |=
-        notes->is_blocked || cutoff->has_ir || cutoff_pays(task, cutoff, result->work_seconds);
+    task->keeps_timings |= notes->is_blocked;
     if (notes->is_blocked || (cutoff->has_ir && !hash_equal(cutoff_diagnostics(result),
                                                             cutoff_diagnostics(&cutoff->probed)))) {
         /* Probes cannot help this source. Recording one as too slow stops the next. */

@@ -1,7 +1,7 @@
 #include "driver/reuse/guess.h"
 
+#include "driver/reuse/cutoff.h"
 #include "driver/reuse/keys.h"
-#include "driver/reuse/strategy.h"
 #include "support/file.h"
 
 /* An input that comes from the cache is there sooner than this. */
@@ -20,6 +20,16 @@ const char *guess_input(const struct plan *plan, const struct step *step)
 {
     const struct step *guess = plan_extra(plan, step, EXTRA_GUESS);
     return guess == NULL ? NULL : step->inputs.items[guessed_position(step, guess)];
+}
+
+static struct digest given_up_key(const struct run *run, size_t index)
+{
+    return step_derived_key(&run->plan, &run->plan.steps[index], "no guess", NULL);
+}
+
+void guess_give_up(const struct run *run, size_t index)
+{
+    (void)store_put(&run->call->store, given_up_key(run, index), &(struct buffer){0}, NULL);
 }
 
 bool guess_is_worthwhile(const struct run *run, size_t index)
@@ -41,8 +51,9 @@ bool guess_is_worthwhile(const struct run *run, size_t index)
               process_steady_clock() - made->started < patience_seconds)))
             return false;
     }
-    /* A step that has run before may be spared altogether, by the cutoff. */
-    return timings_load(run, step).seconds == 0;
+    /* The cutoff may spare the step altogether. */
+    return !cutoff_will_probe(run, step) &&
+           !store_get(&run->call->store, given_up_key(run, index), &(struct buffer){0}, NULL);
 }
 
 bool guess_is_refuted(const struct plan *plan, const struct step *step)

@@ -10,6 +10,8 @@
 const char *guess_input(const struct plan *plan, const struct step *step);
 /* The step's other inputs exist. */
 bool guess_is_worthwhile(const struct run *run, size_t index);
+/* From now on, for this command. */
+void guess_give_up(const struct run *run, size_t index);
 /* The real input exists. False too while the tool has not yet made its guess. */
 bool guess_is_refuted(const struct plan *plan, const struct step *step);
 

@@ -65,3 +65,24 @@ struct digest step_derived_key(const struct plan *plan, const struct step *step,
     buffer_append(&key, detail, detail == NULL ? 0 : sizeof *detail);
     return hash_buffer(&key);
 }
+
+struct strvec step_stored_outputs(const struct step *step)
+{
+    struct strvec paths = {0};
+    for (size_t i = 0; i < step->output_count; i++)
+        if (!step->outputs[i].discarded)
+            strvec_push(&paths, step->outputs[i].path);
+    return paths;
+}
+
+struct digest step_outputs_digest(const struct step *step)
+{
+    const struct strvec paths = step_stored_outputs(step);
+    struct buffer digests = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        struct digest digest = {0};
+        (void)hash_file(paths.items[i], &digest);
+        buffer_append(&digests, &digest, sizeof digest);
+    }
+    return hash_buffer(&digests);
+}

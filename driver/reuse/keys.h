@@ -20,4 +20,8 @@ bool step_key_compute(const struct plan *plan, const struct step *step, struct s
 struct digest step_derived_key(const struct plan *plan, const struct step *step,
                                const char *purpose, const struct digest *detail);
 
+/* The outputs that are not discarded, and one digest of them all. */
+struct strvec step_stored_outputs(const struct step *step);
+struct digest step_outputs_digest(const struct step *step);
+
 #endif

@@ -12,27 +12,6 @@ struct notes {
     struct digest outputs; /* that it held */
 };
 
-static struct strvec stored_outputs(const struct step *step)
-{
-    struct strvec paths = {0};
-    for (size_t i = 0; i < step->output_count; i++)
-        if (!step->outputs[i].discarded)
-            strvec_push(&paths, step->outputs[i].path);
-    return paths;
-}
-
-static struct digest digest_outputs(const struct step *step)
-{
-    const struct strvec paths = stored_outputs(step);
-    struct buffer digests = {0};
-    for (size_t i = 0; i < paths.count; i++) {
-        struct digest digest = {0};
-        (void)hash_file(paths.items[i], &digest);
-        buffer_append(&digests, &digest, sizeof digest);
-    }
-    return hash_buffer(&digests);
-}
-
 static bool is_cached(const struct task *task)
 {
     return !task->step->uncached && task->run->call->store.dir != NULL;
@@ -53,12 +32,12 @@ static bool try_cache(struct task *task, void *memory, struct step_result *resul
     if (task->lock < 0)
         task->lock = store_lock(&run->call->store, notes->key.digest);
     const struct observation_context context = facts_context(run->call);
-    const struct strvec files = stored_outputs(task->step);
+    const struct strvec files = step_stored_outputs(task->step);
     struct result found;
     if (!results_get(&context, notes->key.digest, &files, &found))
         return false;
     if (run->call->config.verify) {
-        *notes = (struct notes){notes->key, true, found.entry, digest_outputs(task->step)};
+        *notes = (struct notes){notes->key, true, found.entry, step_outputs_digest(task->step)};
         task->mode = TASK_HERE;
         return false;
     }
@@ -78,7 +57,7 @@ static void store(const struct run *run, const struct step *step, struct step_ke
     /* Diagnostics quote line numbers, which a reduced key leaves out. */
     if (result->why_unstored != NULL || (key.is_reduced && result->out.size + result->err.size > 0))
         return;
-    const struct strvec files = stored_outputs(step);
+    const struct strvec files = step_stored_outputs(step);
     const struct result stored = {
         .out = path_map_bytes_to_portable(&run->plan.paths, result->out),
         .err = path_map_bytes_to_portable(&run->plan.paths, result->err),
@@ -94,7 +73,8 @@ static void learn(struct task *task, void *memory, struct step_result *result)
     struct notes *notes = memory;
     const struct step *step = task->step;
     if (notes->is_verifying && result->exit.how != PROCESS_INTERRUPTED &&
-        !(process_succeeded(result->exit) && hash_equal(notes->outputs, digest_outputs(step)))) {
+        !(process_succeeded(result->exit) &&
+          hash_equal(notes->outputs, step_outputs_digest(step)))) {
         text_notify("verify: the cached result of %s differs from a fresh one, and is evicted",
                     step_title(step));
         result->verify_mismatch = true;

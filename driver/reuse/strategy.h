@@ -36,6 +36,8 @@ extern const struct strategy step_cache_strategy;
 extern const struct strategy cutoff_inputs_strategy;
 extern const struct strategy cutoff_source_strategy;
 extern const struct strategy worker_strategy;
+extern const struct strategy snapshot_strategy;
+extern const struct strategy precompiled_strategy;
 
 /* Whether the scheduler should start the step as TASK_ANYWHERE. */
 bool worker_wants(const struct run *run, const struct step *step);

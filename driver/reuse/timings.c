@@ -15,6 +15,7 @@ struct timings timings_load(const struct run *run, const struct step *step)
     struct timings timings;
     timings.seconds = (double)wire_get_number(&reader) / MICROSECONDS;
     timings.probe_seconds = (double)wire_get_number(&reader) / MICROSECONDS;
+    timings.spared_seconds = (double)wire_get_number(&reader) / MICROSECONDS;
     return timings;
 }
 
@@ -23,6 +24,7 @@ void timings_store(const struct run *run, const struct step *step, struct timing
     struct buffer record = {0};
     wire_put_number(&record, (uint64_t)(timings.seconds * MICROSECONDS));
     wire_put_number(&record, (uint64_t)(timings.probe_seconds * MICROSECONDS));
+    wire_put_number(&record, (uint64_t)(timings.spared_seconds * MICROSECONDS));
     (void)store_put(&run->call->store, step_derived_key(&run->plan, step, KEY_PURPOSE, NULL),
                     &record, NULL);
 }

@@ -5,8 +5,9 @@
 #include "driver/state/state.h"
 
 struct timings {
-    double seconds;       /* 0 when it is not known */
-    double probe_seconds; /* 0 until one has run */
+    double seconds;        /* 0 when it is not known */
+    double probe_seconds;  /* 0 until one has run */
+    double spared_seconds; /* of `seconds`, by a snapshot */
 };
 
 struct timings timings_load(const struct run *run, const struct step *step);

@@ -1,6 +1,7 @@
 #include "driver/run/execute.h"
 
 #include "driver/observe/launch.h"
+#include "driver/reuse/cutoff.h"
 #include "plan/reasons.h"
 #include "support/arena.h"
 
@@ -8,8 +9,8 @@
 
 /* The guess comes first, since it changes the task; then the cheapest. They learn in reverse. */
 static const struct strategy *const strategies[] = {
-    &guess_strategy,         &step_cache_strategy, &cutoff_inputs_strategy,
-    &cutoff_source_strategy, &worker_strategy,
+    &guess_strategy,  &step_cache_strategy, &cutoff_inputs_strategy, &cutoff_source_strategy,
+    &worker_strategy, &snapshot_strategy,   &precompiled_strategy,
 };
 
 static void try_from(size_t first, struct task *task, struct step_result *result)
@@ -47,8 +48,11 @@ void execute_step(const struct run *run, size_t index, enum task_mode mode,
     } else {
         try_from(0, &task, result);
     }
+    task.keeps_timings |= cutoff_times_front_end(step) && !run->is_unobserved;
     if (task.keeps_timings && step_succeeded(result))
-        timings_store(run, step, (struct timings){result->work_seconds, task.probe_seconds});
+        timings_store(
+            run, step,
+            (struct timings){result->work_seconds, task.probe_seconds, result->spared_seconds});
     if (task.lock >= 0)
         close(task.lock);
 }

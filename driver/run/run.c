@@ -3,6 +3,7 @@
 #include "cache/digests.h"
 #include "driver/observe/facts.h"
 #include "driver/observe/launch.h"
+#include "driver/reuse/tokens.h"
 #include "plan/reasons.h"
 #include "support/arena.h"
 #include "support/file.h"
@@ -79,11 +80,30 @@ static void prepare_files(const struct plan *plan)
                 (void)file_make_folders(path_folder(plan->steps[i].outputs[j].path), 0700);
 }
 
+/* The compiler would have run them, and they may print or fail first. */
+static void finish_steps_before_failure(struct run *run)
+{
+    const size_t failed = run->failed;
+    bool *earlier = arena_alloc(run->plan.count * sizeof *earlier);
+    memset(earlier, true, failed);
+    if (run_steps_among(run, earlier))
+        run->failed = failed;
+}
+
 static void run_plan(struct run *run)
 {
     prepare_files(&run->plan);
     run->results = arena_alloc(run->plan.count * sizeof *run->results);
-    (void)run_steps(run);
+    struct token_cutoff cutoff;
+    const bool has_cutoff = tokens_begin(&cutoff, run);
+    if (has_cutoff && run_steps_among(run, cutoff.is_early))
+        tokens_find(&cutoff, run);
+    if (has_cutoff && run->failed < run->plan.count)
+        finish_steps_before_failure(run);
+    else
+        (void)run_steps(run);
+    if (has_cutoff)
+        tokens_learn(&cutoff, run);
 }
 
 /* The compiler as one step. NULL when no one command carries the call out. */
@@ -175,6 +195,8 @@ void run_reset_step(struct run *run, size_t index)
 {
     struct plan *plan = &run->plan;
     plan->steps[index].key_argv = (struct strvec){0};
+    plan->steps[index].may_resume = false;
+    plan->steps[index].host_source = NULL;
     plan_drop_extras(plan, &plan->steps[index]);
     run->results[index] = (struct step_result){0};
     for (size_t i = index + 1; i < plan->count; i++) {

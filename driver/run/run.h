@@ -19,6 +19,8 @@ struct run *run_start_plain(const struct call *call, const struct backend *backe
 bool run_steps(struct run *run);
 /* As run_steps, but only this step and those that it needs; others keep their state. */
 bool run_steps_for(struct run *run, size_t target);
+/* The same for each step whose flag is set. */
+bool run_steps_among(struct run *run, const bool *targets);
 /* Marks a step, and every step that depends on it, as not done: call it after changing `argv`.
  * It drops the step's key_argv and extras, so that results are keyed on what really ran. */
 void run_reset_step(struct run *run, size_t index);

@@ -44,7 +44,7 @@ struct schedule {
     bool is_watching; /* for a slot or a chance to guess, of which no event tells */
 };
 
-static void prepare(struct schedule *schedule, size_t target)
+static void prepare(struct schedule *schedule, const bool *targets)
 {
     const struct run *run = schedule->run;
     const struct plan *plan = &run->plan;
@@ -52,7 +52,7 @@ static void prepare(struct schedule *schedule, size_t target)
     for (size_t i = plan->count; i-- > 0;) {
         const struct step *step = &plan->steps[i];
         struct node *node = &schedule->nodes[i];
-        node->wanted |= target == plan->count || target == i;
+        node->wanted |= targets == NULL || targets[i];
         node->path_weight += step_weights[step->kind];
         node->producers = arena_alloc(step->inputs.count * sizeof *node->producers);
         for (size_t j = 0; j < step->inputs.count; j++) {
@@ -172,7 +172,7 @@ static void finish(struct schedule *schedule, size_t index)
     schedule->running_here -= node->mode != TASK_ANYWHERE;
     /* What a guess put in the cache is this call's own work. */
     if (result->origin == ORIGIN_CACHE && node->guess.work_seconds > 0) {
-        result->origin = ORIGIN_RAN;
+        result->origin = node->guess.origin;
         result->started = node->guess.started;
     }
     result->seconds = process_steady_clock() - result->started;
@@ -232,13 +232,13 @@ static void await_steps(struct schedule *schedule, struct pollfd *polled, int mi
             finish(schedule, i);
 }
 
-bool run_steps_for(struct run *run, size_t target)
+bool run_steps_among(struct run *run, const bool *targets)
 {
     struct schedule schedule = {.run = run, .first_unwanted = run->plan.count};
     struct pollfd *polled = arena_alloc(run->plan.count * sizeof *polled);
     remote_disconnect();
     run->failed = run->plan.count;
-    prepare(&schedule, target);
+    prepare(&schedule, targets);
     slots_open(&schedule.slots, &run->call->store, run->threads);
     for (;;) {
         if (process_interruption() != 0)
@@ -254,7 +254,14 @@ bool run_steps_for(struct run *run, size_t target)
     return run->failed == run->plan.count && process_interruption() == 0;
 }
 
+bool run_steps_for(struct run *run, size_t target)
+{
+    bool *targets = arena_alloc(run->plan.count * sizeof *targets);
+    targets[target] = true;
+    return run_steps_among(run, targets);
+}
+
 bool run_steps(struct run *run)
 {
-    return run_steps_for(run, run->plan.count);
+    return run_steps_among(run, NULL);
 }

@@ -30,10 +30,20 @@ enum step_origin { /* the numbers are stored */
     ORIGIN_RAN,
     ORIGIN_CACHE,
     ORIGIN_REMOTE_CACHE,
-    ORIGIN_SAME_IR, /* only its probe ran */
-    ORIGIN_WORKER,  /* it ran on another machine */
+    ORIGIN_SAME_IR,     /* only its probe ran */
+    ORIGIN_WORKER,      /* it ran on another machine */
+    ORIGIN_SNAPSHOT,    /* it ran from the end of its leading includes */
+    ORIGIN_PRECOMPILED, /* the same, by a precompiled header */
+    ORIGIN_SAME_TOKENS,
     STEP_ORIGIN_COUNT
 };
+
+/* Whether the step's tool was spared altogether. */
+static inline bool origin_is_reuse(enum step_origin origin)
+{
+    return origin != ORIGIN_RAN && origin != ORIGIN_WORKER && origin != ORIGIN_SNAPSHOT &&
+           origin != ORIGIN_PRECOMPILED;
+}
 
 struct step_result {
     enum step_state state;
@@ -44,6 +54,7 @@ struct step_result {
     double started;           /* process_steady_clock() */
     double seconds;           /* that it took this time */
     double work_seconds;      /* that the tool took when it really ran */
+    double spared_seconds;    /* of those, by a snapshot; only in the step's process */
     const char *why_unstored; /* why (reasons.h) it could not be cached, or NULL */
     const char *plan_error;   /* why (reasons.h) this plan must be given up, or NULL */
     bool verify_mismatch;     /* its cached result proved unlike this one */

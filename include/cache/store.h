@@ -39,6 +39,8 @@ bool store_put(const struct store *store, struct digest key, const struct buffer
 /* For what a build will ask for again and again: it may be left uncompressed. */
 bool store_put_outputs(const struct store *store, struct digest key, const struct buffer *record,
                        const struct strvec *files);
+/* Moves a file in as it is, for a tool to read at store_path. It is evicted like an entry. */
+bool store_adopt(const struct store *store, struct digest key, const char *file);
 void store_remove(const struct store *store, struct digest key);
 
 /* Waits until no live process holds this key. Close the result (-1 for no lock) to release it. */

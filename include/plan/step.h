@@ -44,12 +44,14 @@ struct step {
     struct step_output *outputs;
     size_t output_count;
     size_t output_capacity;
-    const char *echo; /* printed on stderr ahead of the step's own output, or NULL */
+    const char *host_source; /* the input, from cudafe++, whose beginning gcc may precompile */
+    const char *echo;        /* printed on stderr ahead of the step's own output, or NULL */
 
     bool uncached;       /* it runs every time */
     bool must_be_silent; /* it is part of a shortcut, and if it prints, the call is planned again */
     bool reads_source;   /* it preprocesses `source`, so that reading the clock means __TIME__ */
     bool ignores_line_numbers; /* those in its inputs reach only its diagnostics */
+    bool may_resume;           /* from a snapshot of its tool's front end */
     bool may_show_call_id;     /* its outputs may hold the plan's `call_id` */
     struct strvec key_argv;    /* what stands for `argv` in the key, when they differ */
     unsigned fixed_pid;        /* what getpid answers in a tool that writes it out; or 0 */
@@ -74,6 +76,13 @@ struct extra_step {
  */
 #define PLAN_OPTIONS_SUFFIX ".optf"
 
+/* How much of where a source's tokens stand can reach the outputs, apart from diagnostics. */
+enum positions {
+    POSITIONS_ALL,
+    POSITIONS_LINE_BREAKS, /* which tokens share a line */
+    POSITIONS_NONE,
+};
+
 /* Steps in the order that the compiler would run them and print their diagnostics. */
 struct plan {
     /* Set by the driver before planning. */
@@ -86,6 +95,8 @@ struct plan {
                                const struct strvec *env, struct buffer *out, struct buffer *err);
     void *driver_state;
 
+    unsigned release; /* of the compiler: CUDA 12.1 is 1201, and clang 19 is 19 */
+    enum positions positions;
     struct step *steps;
     size_t count;
     size_t capacity;

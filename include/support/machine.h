@@ -17,7 +17,8 @@ struct machine {
 struct machine machine_find(const char *root);
 /* At least 1. */
 unsigned machine_cores(const struct machine *machine);
-/* In bytes, counting cached files as free. 0 when /proc does not say. */
+/* In bytes: all of it, and what is free, counting cached files. 0 when /proc does not say. */
+uint64_t machine_memory(const struct machine *machine);
 uint64_t machine_available_memory(const struct machine *machine);
 /* The threads that want a core now, besides the one that asks. UINT_MAX when /proc does not say. */
 unsigned machine_load(const struct machine *machine);

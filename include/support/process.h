@@ -36,6 +36,8 @@ bool process_succeeded(struct process_exit exit);
 int process_shell_status(struct process_exit exit);
 /* Replaces this process. Returns only on failure, with errno set. */
 void process_exec(const struct strvec *argv, const struct strvec *env);
+/* For a fork that is to outlive the call: it leaves the session and the standard streams. */
+void process_detach(void);
 /* The value of a variable for a child that is given `env`, or NULL. */
 const char *process_variable(const struct strvec *env, const char *name);
 

@@ -15,11 +15,23 @@ struct output_option {
 
 /* How a device compiler's probes are read: see driver/reuse/cutoff.h. */
 struct ir_reader {
-    /* Appends all that must be equal, from the files of a probe that has run. */
-    bool (*read)(const struct step *probe, struct buffer *text);
+    /* Appends all that must be equal, from the files of a probe that has run. With `is_whole`
+     * it leaves nothing out, as in the keys of release 0.1.0. */
+    bool (*read)(const struct step *probe, bool is_whole, struct buffer *text);
     /* Takes out of an input what would change the IR but not the output. */
     void (*flatten)(struct buffer *text);
-    const char *const *blockers; /* texts in the preprocessed source that make the IR no guide */
+    const char *const *line_flags; /* with these it would change the output too */
+    const char *const *blockers;   /* texts in the preprocessed source that make the IR no guide */
+};
+
+/* A tool that reads one preprocessed input from start to end: see driver/snapshot/request.h. */
+struct front_end {
+    const char *module_id_option;
+    const char *const *file_options;   /* whose value is a file's name */
+    const char *const *source_options; /* whose value it reads only to make the module id */
+    const char *const *path_flags;     /* make it complete and tidy the source's name */
+    const char *const *name_readers;   /* texts in the input that put that name into the code */
+    const char *const *unsuited_flags; /* let it see where in its input a line is */
 };
 
 struct tool {
@@ -56,6 +68,7 @@ struct tool {
     const struct sendable *sendable; /* NULL for one that is never sent */
 
     const struct ir_reader *ir;
+    const struct front_end *front_end;
     /* A builtin's work. It may print to `out`. If it fails, the plan is not used. */
     bool (*run)(const struct step *step, struct buffer *out);
 };
@@ -64,8 +77,10 @@ struct tool {
 const struct tool *tool_of(const struct step *step);
 /* NULL unless it is one of the CUDA toolkit's own. */
 const struct tool *tool_in_toolkit(const char *name);
-/* Whether this release's probes, with the step's options, are known to decide its output. */
-bool tool_probe_is_tested(const struct step *step, unsigned release);
+/* Whether, with the step's options, a probe decides its output. */
+bool tool_suits_probe(const struct step *step);
+/* Whether the tests cover the shortcuts on this release of the step's tool. */
+bool tool_is_tested(const struct step *step, unsigned release);
 
 /* NAME=VALUE for each variable that is set, in `env` or our own, and can change any output. */
 struct strvec tools_settings(const struct strvec *env);

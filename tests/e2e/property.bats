@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 
 load ../lib/common
+load ../lib/edits
 load ../lib/property
 
 @test "30 random changes on nvcc" {
@@ -9,4 +10,8 @@ load ../lib/property
 
 @test "30 random changes on clang" {
   wander clang 30
+}
+
+@test "25 random edits around the leading includes" {
+  wander_edits 25
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 
 load ../lib/common
+load ../lib/edits
 load ../lib/property
 
 @test "500 random changes on nvcc" {
@@ -9,4 +10,9 @@ load ../lib/property
 
 @test "500 random changes on clang" {
   PROPERTY_SEED=${PROPERTY_SEED:-3} wander clang 500
+}
+
+@test "200 random edits around the leading includes" {
+  PROPERTY_SEED=${PROPERTY_SEED:-2} wander_edits 200
+  "$CUDACC" stats --json | jq -e '.steps["host-compile"] | .ran_with_precompiled_header > 0 and .same_tokens > 0'
 }

@@ -27,6 +27,8 @@ isolate() {
   unset "${!CUDACC_@}" "${!NVCC_@}" "${!CCACHE_@}" DESTDIR MAKEFLAGS MFLAGS XDG_CACHE_HOME XDG_CONFIG_HOME
   unset CUDA_HOME CUDA_PATH
   export HOME=$top/home TMPDIR=$top/tmp CUDACC_DIR=$top/cache
+  # So that snapshots do not pile up over a suite.
+  export CUDACC_SNAPSHOT_IDLE=20
   mkdir -p "$HOME" "$TMPDIR" "$top/work"
   cd "$top/work" || return
 }

@@ -72,6 +72,7 @@ static void a_failure_is_not_stored(void **state)
 static void add_probe(struct run *run, struct step *step)
 {
     step->tool = step->reads_source ? "clang" : "cicc";
+    run->plan.release = step->reads_source ? 19 : 1300;
     STRVEC_PUSH(&step->argv, "--gen_device_file_name", "/dev/null");
     plan_add_extra(&run->plan, step, EXTRA_PROBE)->argv.items[2] = PROBE;
     plan_add_extra(&run->plan, step, EXTRA_PREPROCESS)->argv.items[2] = "cp $1 $0";

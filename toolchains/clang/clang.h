@@ -33,8 +33,8 @@ bool clang_ask_commands(const struct plan *plan, const struct strvec *argv,
 /* Takes out of a -cc1 step what would keep calls from sharing it. A unit id that the user chose
  * is kept: it is how separate host and device compiles agree on names. */
 void clang_generalise_step(const struct plan *plan, struct step *step, bool keeps_unit_id);
-/* Gives a device pass its probe, where the device-IR cutoff is known to be sound. */
-void clang_plan_probe(struct plan *plan, const struct step *step, unsigned version);
+/* Gives a device pass its probe, where its options allow one. */
+void clang_plan_probe(struct plan *plan, const struct step *step);
 /* Gives each -cc1 step a dependency file of its own, and adds the steps that merge them. */
 void clang_merge_dependencies(struct plan *plan);
 

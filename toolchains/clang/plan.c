@@ -196,11 +196,11 @@ const char *clang_plan(const struct request *request, const struct backend *back
     clang_merge_dependencies(plan);
     const bool keeps_unit_id =
         backend->intent == NULL && arguments_last(&request->arguments, "-cuid=") != NULL;
-    const unsigned version = clang_major_version(backend);
+    plan->release = clang_major_version(backend);
     for (struct step *step = plan->steps; step != END_OF(plan->steps, plan->count); step++) {
         if (is_cc1(&step->argv)) {
             clang_generalise_step(plan, step, keeps_unit_id);
-            clang_plan_probe(plan, step, version);
+            clang_plan_probe(plan, step);
         }
         for (size_t i = 0; i < step->output_count; i++)
             if (step->outputs[i].alias == NULL &&

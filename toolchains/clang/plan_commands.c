@@ -99,14 +99,14 @@ void clang_generalise_step(const struct plan *plan, struct step *step, bool keep
 }
 
 /* With -disable-llvm-passes, a device pass stops at the module that its optimiser would get. */
-void clang_plan_probe(struct plan *plan, const struct step *step, unsigned version)
+void clang_plan_probe(struct plan *plan, const struct step *step)
 {
     const char *output = step_value(step, "-o");
     const size_t action = strvec_find(&step->argv, "-S");
     if (!plan->shortcuts || step->kind != STEP_DEVICE_COMPILE || !step->reads_source ||
         step->uncached || step->inputs.count > 0 || output == NULL ||
         !path_is_within(output, plan_folder(plan)) || !text_equal(output, step->outputs->path) ||
-        action == step->argv.count || !tool_probe_is_tested(step, version))
+        action == step->argv.count || !tool_suits_probe(step))
         return;
     plan_add_extra(plan, step, EXTRA_PREPROCESS)->argv.items[action] = "-E";
     struct strvec *argv = &plan_add_extra(plan, step, EXTRA_PROBE)->argv;

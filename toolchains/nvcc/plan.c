@@ -142,6 +142,46 @@ static void hide_working_folder(struct plan *plan, size_t index)
     }
 }
 
+static void allow_resuming(const struct plan *plan, struct step *step)
+{
+    const struct front_end *front_end = tool_of(step)->front_end;
+    step->may_resume = front_end != NULL && !step_has_argument(step, front_end->unsuited_flags);
+    for (size_t i = 0; i < step->output_count; i++)
+        step->may_resume &= path_is_within(step->outputs[i].path, plan_folder(plan));
+}
+
+/* Without optimisation, gcc emits a nop between some statements on different lines. */
+static enum positions positions_seen_by(const struct step *step)
+{
+    const struct front_end *front_end = tool_of(step)->front_end;
+    bool optimises = false;
+    if (front_end != NULL)
+        return step_has_argument(step, front_end->unsuited_flags) ||
+                       step_has_argument(step, front_end->path_flags)
+                   ? POSITIONS_ALL
+                   : POSITIONS_NONE;
+    if (step->kind != STEP_HOST_COMPILE)
+        return POSITIONS_NONE;
+    for (size_t i = 1; i < step->argv.count; i++)
+        if (text_starts(step->argv.items[i], "-O"))
+            optimises = !text_matches_any(step->argv.items[i], TEXTS("-O0", "-Og"));
+    return step->host_source == NULL ? POSITIONS_ALL
+           : optimises               ? POSITIONS_NONE
+                                     : POSITIONS_LINE_BREAKS;
+}
+
+static void add_shortcuts(struct plan *plan)
+{
+    for (size_t i = 0; i < plan->count; i++)
+        hide_working_folder(plan, i);
+    nvcc_plan_probes(plan);
+    nvcc_plan_host_compiles(plan);
+    plan->positions = POSITIONS_NONE;
+    for (size_t i = 0; i < plan->count; i++)
+        if (positions_seen_by(&plan->steps[i]) < plan->positions)
+            plan->positions = positions_seen_by(&plan->steps[i]);
+}
+
 static void finish_steps(const struct request *request, struct plan *plan)
 {
     const struct strset relocated = set_of(&request->relocated_paths);
@@ -216,14 +256,12 @@ const char *nvcc_plan(const struct request *request, const struct backend *backe
     /* Someone who asks to see or keep the steps gets nvcc's. */
     if (text_equal(request->route_reason, REASON_STEPS_ONLY))
         plan->shortcuts = false;
-    const unsigned version = find_version(plan);
-    nvcc_plan_module_ids(plan, version);
+    plan->release = find_version(plan);
     for (size_t i = 0; plan->shortcuts && i < plan->count; i++)
-        hide_working_folder(plan, i);
+        allow_resuming(plan, &plan->steps[i]);
+    nvcc_plan_module_ids(plan);
     if (plan->shortcuts)
-        nvcc_plan_probes(plan, version);
-    if (plan->shortcuts && plan->late_binding)
-        nvcc_plan_late_binding(plan);
+        add_shortcuts(plan);
     return NULL;
 }
 

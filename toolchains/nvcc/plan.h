@@ -11,10 +11,11 @@ bool nvcc_plan_name_files(const struct request *request, struct plan *plan);
 /* Makes the step that stands for "-- Filter Dependencies --" write its rule. */
 void nvcc_plan_dependencies(const struct request *request, struct plan *plan, size_t index);
 /* Makes module ids repeatable and, as a shortcut, lets cicc guess rather than wait for one. */
-void nvcc_plan_module_ids(struct plan *plan, unsigned version);
-/* Splits each host compile so that it need not wait for, or rerun after, its fatbin. */
-void nvcc_plan_late_binding(struct plan *plan);
+void nvcc_plan_module_ids(struct plan *plan);
+/* Lets each host compile use a precompiled header, and splits it so that it need not wait for, or
+ * rerun after, its fatbin. */
+void nvcc_plan_host_compiles(struct plan *plan);
 /* Gives cicc steps a probe, where it has been shown to be sound. */
-void nvcc_plan_probes(struct plan *plan, unsigned version);
+void nvcc_plan_probes(struct plan *plan);
 
 #endif

@@ -71,6 +71,7 @@ static void split_host_compile(struct plan *plan, size_t index, const char *host
     struct step *assemble = plan_insert(plan, index + 2, STEP_HOST_ASSEMBLE);
     *assemble = whole;
     assemble->kind = STEP_HOST_ASSEMBLE;
+    assemble->host_source = NULL;
     /* The line numbers in reused assembly may be old ones. */
     assemble->must_be_silent = true;
     assemble->inputs = STRVEC(bound);
@@ -89,10 +90,10 @@ static size_t producer_of_kind(const struct plan *plan, size_t index, enum step_
     return plan->count;
 }
 
-void nvcc_plan_late_binding(struct plan *plan)
+void nvcc_plan_host_compiles(struct plan *plan)
 {
     for (size_t i = 0; i < plan->count; i++) {
-        const struct step *step = &plan->steps[i];
+        struct step *step = &plan->steps[i];
         if (step->kind != STEP_HOST_COMPILE || step->output_count != 1)
             continue;
         const size_t front_end = producer_of_kind(plan, i, STEP_FRONT_END);
@@ -102,6 +103,12 @@ void nvcc_plan_late_binding(struct plan *plan)
             step_has_argument(&plan->steps[front_end], other_hosts))
             continue;
         const char *host_source = step_value(&plan->steps[front_end], "--gen_c_file_name");
+        /* Only the first header that gcc reads can be a precompiled one. */
+        if (strvec_contains(&step->argv, host_source) && step_value(step, "-x") != NULL &&
+            !step_has_argument(step, TEXTS("-include*", "-imacros*")))
+            step->host_source = host_source;
+        if (!plan->late_binding)
+            continue;
         const char *empty_fatbin = step_value(&plan->steps[fatbin], EMBED_OPTION);
         const char *real_fatbin = set_fatbin_aside(plan, fatbin);
         split_host_compile(plan, ++i, host_source, empty_fatbin, real_fatbin);

@@ -66,8 +66,9 @@ static void plan_guess(struct plan *plan, struct step *step, const char *id_path
     step->fixed_pid = guess->fixed_pid;
 }
 
-void nvcc_plan_module_ids(struct plan *plan, unsigned version)
+void nvcc_plan_module_ids(struct plan *plan)
 {
+    const unsigned version = plan->release;
     for (struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
         const char *id_path = step_value(step, FILE_OPTION);
         if (id_path == NULL)

@@ -10,12 +10,12 @@ static const char *const side_files[][2] = {{"--gen_device_file_name", ".gpu"},
                                             {"--gen_c_file_name", ".c"},
                                             {"--stub_file_name", ".stub.c"}};
 
-void nvcc_plan_probes(struct plan *plan, unsigned version)
+void nvcc_plan_probes(struct plan *plan)
 {
     for (struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
         const char *output = step_value(step, "-o");
         if (step->inputs.count == 0 || output == NULL ||
-            !path_is_within(output, plan_folder(plan)) || !tool_probe_is_tested(step, version))
+            !path_is_within(output, plan_folder(plan)) || !tool_suits_probe(step))
             continue;
         struct strvec argv = strvec_copy(&step->argv);
         for (size_t i = 0; i < COUNT_OF(side_files) && !step_value(step, side_files[0][0]); i++) {

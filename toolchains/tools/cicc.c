@@ -90,21 +90,32 @@ static const struct step *mix_inputs_into_seed(const struct step *step)
 /* Neither the IR nor the C rendering of the device code is a sound key alone: the IR has lost
  * branches to __builtin_unreachable, and the C lacks attributes such as __maxnreg__. In the C, a
  * local variable's name holds its line number, which is left out. */
-static bool read_device_c_and_ir(const struct step *probe, struct buffer *text)
+static bool read_device_c_and_ir(const struct step *probe, bool is_whole, struct buffer *text)
 {
     static const char local[] = "__cuda_local_var_";
     struct buffer whole = {0};
     if (!file_read(step_value(probe, "--gen_device_file_name"), FILE_READ_LIMIT, &whole))
         return false;
-    const char *rest = whole.data;
+    if (!is_whole)
+        whole = device_c_without_unused_types(&whole);
+    const char *rest = buffer_text(&whole);
     for (const char *found = NULL; (found = strstr(rest, local)) != NULL;) {
         found += strlen(local);
         buffer_append(text, rest, (size_t)(found - rest));
         rest = found + strspn(found, "0123456789");
     }
-    buffer_append(text, rest, whole.size - (size_t)(rest - whole.data) + 1);
+    buffer_append(text, rest, strlen(rest) + 1);
     return file_read(probe->outputs->path, FILE_READ_LIMIT, text);
 }
+
+static const struct front_end front_end = {
+    .module_id_option = "--module_id_file_name",
+    .file_options = TEXTS("--*_file_name", "-o"),
+    .source_options = TEXTS("--orig_src_*_name", "--frandom-seed"),
+    .path_flags = TEXTS("-generate-line-info"),
+    .name_readers = TEXTS("__builtin_FILE", "__builtin_source_location"),
+    .unsuited_flags = TEXTS("-g", "-lto", "-olto", "--emit-*", "-show-src", "--*tile*"),
+};
 
 const struct tool cicc_tool = {
     .name = "cicc",
@@ -128,7 +139,10 @@ const struct tool cicc_tool = {
     .sendable = &(const struct sendable){cicc_options, "nvvm/bin bin", .free_bytes = 1e6,
                                          .bytes_per_second = 5e5, .needs_libdevice = true,
                                          .looks_outside = has_relative_line_marker},
-    .ir = &(const struct ir_reader){.read = read_device_c_and_ir, .flatten = flatten_lines},
+    .ir = &(const struct ir_reader){.read = read_device_c_and_ir,
+                                    .flatten = flatten_lines,
+                                    .line_flags = TEXTS("-generate-line-info")},
+    .front_end = &front_end,
 };
 
 const struct tool cudafe_tool = {
@@ -140,4 +154,5 @@ const struct tool cudafe_tool = {
     .shows_call_id = holds_seed,
     .tie_id_to_inputs = mix_inputs_into_seed,
     .reads_only_inputs = true,
+    .front_end = &front_end,
 };

@@ -36,8 +36,9 @@ static const unsigned char *find_node_uses(const char *ir, size_t count)
 }
 
 /* Each asm statement has a node with its offset in the source, which only diagnostics use. */
-static bool read_ir(const struct step *probe, struct buffer *text)
+static bool read_ir(const struct step *probe, bool is_whole, struct buffer *text)
 {
+    (void)is_whole;
     struct buffer ir = {0};
     if (!file_read(probe->outputs->path, FILE_READ_LIMIT, &ir) || ir.size == 0 ||
         strlen(ir.data) != ir.size)

@@ -32,6 +32,8 @@ extern const struct tool ptx_target_tool;
 
 /* Puts every line at line 1: cicc's IR holds line numbers even where its PTX will not. */
 void flatten_lines(struct buffer *text);
+/* Also without its line markers. */
+struct buffer device_c_without_unused_types(const struct buffer *text);
 /* Whether it defines no symbol that would clash with a copy's. Only then is its module named after
  * the call, and not after its contents. */
 bool object_can_be_linked_twice(const char *path);

@@ -12,6 +12,7 @@ static const char *const cicc_options[] = {
     /* the back end's, which are the same for the PTX that is reused */
     "--device-c", "-arch", "-m64", "--no-version-ident", "-ftz=[01]", "-prec_div=[01]",
     "-prec_sqrt=[01]", "-fmad=[01]", "-fast-math", "--gen_div_approx_ftz", "-o",
+    "-generate-line-info",
     /* values */
     "[!-]*", NULL};
 
@@ -23,25 +24,40 @@ static const char *const clang_untested_options[] = {
 
 static const struct {
     const char *tool;
-    unsigned releases[8];        /* CUDA 12.1 is 1201 */
     const char *const *options;  /* the only ones allowed, or NULL for any */
     const char *const *excluded;
+} probed[] = {
+    {"cicc", cicc_options, NULL},
+    {"clang", NULL, clang_untested_options},
+};
+
+static const struct {
+    const char *tool;
+    unsigned releases[8];
 } tested[] = {
-    {"cicc", {1201, 1300}, cicc_options, NULL},
-    {"clang", {18, 19, 22}, NULL, clang_untested_options},
+    {"cicc", {1201, 1300}},
+    {"cudafe++", {1201, 1300}},
+    {"clang", {18, 19, 22}},
 };
 /* clang-format on */
 
-bool tool_probe_is_tested(const struct step *step, unsigned release)
+bool tool_suits_probe(const struct step *step)
 {
-    for (size_t i = 0; i < COUNT_OF(tested); i++) {
-        bool holds = false;
-        for (const unsigned *known = tested[i].releases; *known != 0; known++)
-            holds |= *known == release && text_equal(tested[i].tool, step->tool);
-        for (size_t j = 1; holds && tested[i].options != NULL && j < step->argv.count; j++)
-            holds = text_matches_any(step->argv.items[j], tested[i].options);
+    for (size_t i = 0; i < COUNT_OF(probed); i++) {
+        bool holds = text_equal(probed[i].tool, step->tool);
+        for (size_t j = 1; holds && probed[i].options != NULL && j < step->argv.count; j++)
+            holds = text_matches_any(step->argv.items[j], probed[i].options);
         if (holds)
-            return !step_has_argument(step, tested[i].excluded);
+            return !step_has_argument(step, probed[i].excluded);
     }
+    return false;
+}
+
+bool tool_is_tested(const struct step *step, unsigned release)
+{
+    for (size_t i = 0; i < COUNT_OF(tested); i++)
+        for (const unsigned *known = tested[i].releases; *known != 0; known++)
+            if (*known == release && text_equal(tested[i].tool, step->tool))
+                return true;
     return false;
 }

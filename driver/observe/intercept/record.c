@@ -16,6 +16,7 @@
 /* Each view is twice as large as the last, which stays mapped for any thread still writing to it.
  */
 static struct observer_log *_Atomic views[12];
+static bool tried; /* to open the log */
 
 const char *intercept_variable(const char *name)
 {
@@ -28,7 +29,6 @@ const char *intercept_variable(const char *name)
 
 bool intercept_is_logging(void)
 {
-    static bool tried;
     const char *path = tried ? NULL : intercept_variable(OBSERVER_LOG_VARIABLE);
     const long fd = path == NULL ? -1 : syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
     tried = environ != NULL;
@@ -38,6 +38,16 @@ bool intercept_is_logging(void)
         close((int)fd);
     }
     return views[0] != NULL;
+}
+
+void observer_set_logging(bool is_on)
+{
+    tried = !is_on;
+    for (size_t i = 0; i < sizeof views / sizeof *views; i++) {
+        if (views[i] != NULL)
+            munmap(views[i], FIRST_VIEW_SIZE << i);
+        views[i] = NULL;
+    }
 }
 
 /* Where this many bytes of the log are mapped, or NULL. */

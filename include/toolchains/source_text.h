@@ -1,0 +1,66 @@
+/* Reading preprocessed C++: what the preprocessor writes, and what cudafe++ makes of it. */
+#ifndef CUDACC_TOOLCHAINS_SOURCE_TEXT_H
+#define CUDACC_TOOLCHAINS_SOURCE_TEXT_H
+
+#include "support/text.h"
+
+enum line_kind {
+    LINE_BLANK,
+    LINE_MARKER, /* # 12 "file.h" 3 */
+    LINE_DIRECTIVE,
+    LINE_CODE,
+};
+
+/* Without its newline. A raw string or a comment may make it several lines of the text. */
+struct source_line {
+    enum line_kind kind;
+    const char *start;
+    size_t size;
+    /* Of a marker: what follows the number, and of that the name between the quotes. */
+    const char *file;
+    size_t file_size;
+    size_t name_size;
+};
+
+struct source_reader {
+    const char *next;
+    const char *end;
+    bool failed; /* it is not text */
+};
+
+struct source_reader source_read(const struct buffer *text);
+/* False at the end, or when the reader has failed. */
+bool source_next_line(struct source_reader *reader, struct source_line *line);
+/* The end of the string, character, comment, word or number at `start`, or else of its first byte.
+ */
+const char *source_token_end(const char *start);
+
+/* The source's name as its first marker spells it, or NULL. */
+const char *source_name(const struct buffer *text);
+
+/* A source without the line markers that cover no text, and under another name. Only those tell
+ * apart two sources that reach a common header by different ways. */
+struct compact_source {
+    struct buffer text;
+    size_t includes_end; /* where the leading includes give way to the source's own text */
+};
+
+bool source_compact(const struct buffer *text, const char *new_name,
+                    struct compact_source *compact);
+
+/* Appends the source's tokens, with the file that each is in; and which of them share a line, if it
+ * `keeps_lines`. False if the code may ask for its own position. */
+bool source_tokens(const struct buffer *text, bool keeps_lines, struct buffer *tokens);
+
+/* Offsets in cudafe++'s output, between declarations, up to which gcc can precompile it. */
+struct source_cuts {
+    size_t *items;
+    size_t count;
+    size_t capacity;
+};
+
+struct source_cuts host_source_cuts(const struct buffer *text);
+/* What is left to compile, with the pragmas that are still in force. */
+struct buffer host_source_after(const struct buffer *text, size_t cut);
+
+#endif

@@ -1,0 +1,111 @@
+#!/usr/bin/env bats
+# Precompiled headers for the host compile, and edits that change no token.
+
+load ../lib/common
+load ../lib/edits
+
+teardown() {
+  "$CUDACC" clean
+}
+
+# write_source FILE TEXT
+write_source() {
+  printf '#include "common.h"\n__global__ void k(int *p) { *p = 1; }\n%s\n' "$2" >"$1"
+}
+
+# prepare_header TEXT ARGS...: for files whose common header has that text in its middle. The third
+# compile makes it, and the fourth checks it against a full run.
+prepare_header() {
+  printf '#include <map>\n%s\n#include <string>\n#include <vector>\n' "$1" >common.h
+  for name in a b c checked; do
+    write_source $name.cu "int $name() { return 1; }"
+    "$CUDACC" "$NVCC" -c $name.cu "${@:2}"
+    await_headers
+  done
+}
+
+@test "a header that three compiles shared is precompiled for the next, and counts in the cache's size" {
+  prepare_header '' -O2 --extended-lambda
+  for name in d e; do
+    write_source $name.cu "int $name(int x) { std::map<int, std::string> m; return m[x].size(); }"
+    matches_nvcc $name.cu -O2 --extended-lambda
+    [ "$(origins host-compile)" = ran_with_precompiled_header ]
+  done
+  header=$(find "$CUDACC_DIR/v1" -size +20M)
+  "$CUDACC" stats --json | jq -e ".size > $(stat -c %s "$header")"
+  printf 'damage' | dd of="$header" bs=1 seek=9000000 conv=notrunc
+  write_source f.cu 'int f() { return 2; }'
+  matches_nvcc f.cu -O2 --extended-lambda
+  [ "$(origins host-compile)" = ran ]
+  await_headers
+  rm "$header"
+  "$CUDACC" "$NVCC" -c e.cu -O2 --extended-lambda -o ours.o
+  "$CUDACC" explain --json | grep -q '"outcome": "hit"'
+}
+
+@test "warnings and pragmas are as without the header" {
+  prepare_header '#pragma GCC diagnostic ignored "-Wfloat-equal"
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-compare"
+template <class T> bool less(T a, unsigned b) { return a < b; }
+#pragma GCC diagnostic pop' -Xcompiler -Wsign-compare,-Wfloat-equal
+  write_source d.cu 'bool same(float a, float b) { return a == b; }'
+  matches_nvcc d.cu -Xcompiler -Wsign-compare,-Wfloat-equal
+  [ "$(origins host-compile)" = ran_with_precompiled_header ]
+  write_source e.cu 'bool suppressed() { return less(1, 2); }'
+  matches_nvcc e.cu -Xcompiler -Wsign-compare,-Wfloat-equal
+  write_source f.cu 'bool warns(int a, unsigned b) { return a < b; }'
+  matches_nvcc f.cu -Xcompiler -Wsign-compare,-Wfloat-equal
+  grep -q sign-compare ours.err
+}
+
+@test "a pragma that is still in force at the end of the includes ends the header" {
+  prepare_header '#pragma pack(2)'
+  write_source d.cu 'struct Packed { char tag; long count; }; int size() { return sizeof(Packed); }'
+  matches_nvcc d.cu
+  [ "$(origins host-compile)" = ran_with_precompiled_header ]
+}
+
+@test "nothing is precompiled when that is turned off" {
+  CUDACC_PRECOMPILED_HEADERS=0 prepare_header ''
+  [ -z "$(find "$CUDACC_DIR/v1" -size +20M)" ]
+}
+
+# edited TEXT ORIGIN ARGS...
+edited() {
+  write_lean k.cu <<<"$1"
+  NVCC_APPEND_FLAGS=$LEAN_FLAGS matches_nvcc k.cu "${@:3}"
+  [[ $(origins device-compile) =~ ^($2)$ ]]
+}
+
+RAN='ran|ran_from_snapshot|hit'
+
+@test "comments and formatting rerun only preprocessing, and ptxas's report is kept" {
+  need "$NVCC121"
+  for NVCC in "$NVCC" "$NVCC121"; do
+    edited '__global__ void k(int *p) { *p = p[1] + +p[2]; } int host(int x) { return x > 1; }' "$RAN" \
+      -O2 -Xptxas -v -MD -MF k.d
+    rm k.d
+    edited $'// a licence\n\n__global__ void k(int* p)\n{\n\t*p=p[1]+ +p[2]; /* why */\n}\nint host(int x){return x>1;}' \
+      same_tokens -O2 -Xptxas -v -MD -MF k.d
+    grep -q registers ours.err
+    grep -q cuda_runtime_api.h k.d
+  done
+}
+
+@test "an edit is compiled wherever a position or a space reaches the result" {
+  local loop='int host(int x) { while (x > 9) x--; if (x) goto end; x++; end: return x; }'
+  edited "$loop" "$RAN"
+  edited $'\n\n'"$loop" same_tokens
+  edited "${loop//;/$';\n'}" "$RAN"
+  edited 'int f(int a, int b) { return a++ +b; }' "$RAN" -O2
+  edited 'int f(int a, int b) { return a+ ++b; }' "$RAN" -O2
+  for text in 'int line() { return __builtin_LINE(); }' 'int line() { return __LINE__; }' \
+    '__global__ void k() { int idle; }' 'const char *text() { return R"(a  b)"; }'; do
+    edited "$text" "$RAN" -O2
+    edited $'\n'"${text/  / }" "$RAN" -O2
+  done
+  edited '__global__ void k(int *p) { *p = 1; }' "$RAN" -lineinfo
+  edited $'\n__global__ void k(int *p) { *p = 1; }' "$RAN" -lineinfo
+  CUDACC_TOKEN_CUTOFF=0 edited $'\n\n\n'"$loop" "$RAN"
+}
