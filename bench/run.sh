@@ -103,17 +103,16 @@ run_workload() {
 
 # build SCENARIO TOOL: runs the jobs, each a script that is given the launcher, two at a time.
 build() {
-  local TIMEFORMAT='%3U %3S' launcher=$2 job right=yes
+  local launcher=$2 job right=yes
   [ "$2" != nvcc ] || launcher='env'
   [ "$2" != cudacc ] || launcher=$CUDACC
-  { time microseconds xargs -a "$WORK/jobs" -d '\n' -P 2 -I JOB bash JOB "$launcher" 2>&3; } 3>&2 2>"$WORK/cpu"
+  wall_and_cpu xargs -a "$WORK/jobs" -d '\n' -P 2 -I JOB bash JOB "$launcher"
   while read -r job; do
     [ "$2" != nvcc ] || code_of "$job.o" >"$job.expected"
     code_of "$job.o" | cmp -s - "$job.expected" || right=no
   done <"$WORK/jobs"
   record "$1" "$2" $right
-  # sccache's server does its work, out of the shell's sight.
-  [ "$2" = sccache ] || elapsed=$(awk '{ printf "%d", ($1 + $2) * 1e6 }' "$WORK/cpu") record "$1 (CPU)" "$2" $right
+  elapsed=$cpu record "$1 (CPU)" "$2" $right
 }
 
 run_database() {
@@ -130,7 +129,7 @@ run_database() {
   for tool in "${tools[@]:1}"; do build "built again" "$tool"; done
   [ -n "${EDIT:-}" ] || return 0
   cp -p "$EDIT" "$WORK/unedited"
-  trap 'cp -p "$WORK/unedited" "$EDIT"; stop_sccache; rm -rf "$WORK"' EXIT
+  trap 'cp -p "$WORK/unedited" "$EDIT"; stop_servers; rm -rf "$WORK"' EXIT
   echo 'int another_declaration(void);' >>"$EDIT"
   for tool in "${tools[@]}"; do build "header edited" "$tool"; done
   cp -p "$WORK/unedited" "$EDIT"

@@ -18,10 +18,15 @@ export SCCACHE_DIR=$WORK/cache/sccache SCCACHE_SERVER_UDS=$WORK/sccache.socket S
 stop_sccache() {
   [ ! -S "$SCCACHE_SERVER_UDS" ] || sccache --stop-server >/dev/null 2>&1 || true
 }
-trap 'stop_sccache; rm -rf "$WORK"' EXIT
+
+stop_servers() {
+  stop_sccache
+  "$CUDACC" clean >/dev/null
+}
+trap 'stop_servers; rm -rf "$WORK"' EXIT
 
 empty_caches() {
-  stop_sccache
+  stop_servers
   rm -rf "$WORK/cache"
   sccache --start-server >/dev/null 2>&1
 }
@@ -60,6 +65,23 @@ microseconds() {
   "$@"
   # shellcheck disable=SC2034 # for the caller
   elapsed=$((${EPOCHREALTIME/[.,]/} - started))
+}
+
+busy_microseconds() {
+  local user nice system
+  read -r _ user nice system _ </proc/stat
+  echo $(((user + nice + system) * 10000))
+}
+
+# wall_and_cpu COMMAND...: sets $elapsed, and $cpu to what the whole machine spent until nothing was
+# left to do in the background.
+wall_and_cpu() {
+  local before
+  before=$(busy_microseconds)
+  microseconds "$@" || return
+  while grep -rqs 'making a precompiled header' --include='*.about' "$CUDACC_DIR"/snapshots-*; do sleep 0.2; done
+  # shellcheck disable=SC2034 # for the caller
+  cpu=$(($(busy_microseconds) - before))
 }
 
 median() {

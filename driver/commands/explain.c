@@ -98,6 +98,7 @@ static const char *step_verdict(const struct past_step *step)
         [ORIGIN_SNAPSHOT] = "ran from a snapshot",
         [ORIGIN_PRECOMPILED] = "ran with a precompiled header",
         [ORIGIN_SAME_TOKENS] = "reused, as the tokens are the same",
+        [ORIGIN_REBOUND] = "reused, with the new fatbin",
     };
     if (step->failed)
         return report_styled(STYLE_BAD, "failed");

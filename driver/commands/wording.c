@@ -72,6 +72,7 @@ const char *step_origin_name(enum step_origin origin)
         [ORIGIN_SNAPSHOT] = "ran_from_snapshot",
         [ORIGIN_PRECOMPILED] = "ran_with_precompiled_header",
         [ORIGIN_SAME_TOKENS] = "same_tokens",
+        [ORIGIN_REBOUND] = "new_fatbin",
     };
     return names[origin];
 }

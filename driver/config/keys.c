@@ -31,7 +31,7 @@ const struct config_key config_keys[] = {
     {KEY(device_ir_cutoff), KIND_SWITCH, "true", NULL, "keep PTX when the device IR is unchanged"},
     {KEY(device_ir_cutoff_ratio), KIND_NUMBER, "8", NULL,
      "try that when a device compile took this many times its preprocessing"},
-    {KEY(late_binding), KIND_SWITCH, "true", NULL, "compile the host side beside the device side"},
+    {KEY(late_binding), KIND_SWITCH, "true", NULL, "keep the host side when only device code changed"},
     {KEY(snapshots), KIND_SWITCH, "true", NULL,
      "keep front ends waiting after the leading includes"},
     {KEY(snapshot_memory), KIND_SIZE, "0", NULL, "memory for those; 0 is a quarter of all"},

@@ -1,6 +1,7 @@
 #include "driver/reuse/keys.h"
 
 #include "driver/observe/facts.h"
+#include "toolchains/source_text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +40,7 @@ bool step_key_compute(const struct plan *plan, const struct step *step, struct s
         const char *path = step->inputs.items[i];
         struct buffer reduced = {0};
         const bool is_reduced =
-            step->ignores_line_numbers && host_source_strip_lines(path, &reduced);
+            step->ignores_line_numbers && host_source_reduce(path, false, &reduced);
         if (is_reduced)
             digest = hash_buffer(&reduced);
         else if (!hash_file(path, &digest))

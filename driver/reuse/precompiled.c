@@ -1,11 +1,9 @@
-/* The host compile starts from a precompiled header of the declarations that its input shares with
- * earlier ones. Only a silent compile is kept, since gcc words and suppresses warnings otherwise
- * for a precompiled header. */
+/* nvcc's host compile starts from a precompiled header of the declarations that its input shares
+ * with earlier ones. */
 #include "driver/observe/launch.h"
 #include "driver/reuse/keys.h"
 #include "driver/reuse/precompiled_header.h"
 #include "driver/reuse/prefixes.h"
-#include "driver/reuse/trial.h"
 #include "support/arena.h"
 #include "support/file.h"
 #include "support/path.h"
@@ -15,26 +13,31 @@
 #include <string.h>
 #include <unistd.h>
 
-#define SHORTCUT "a precompiled header"
-/* What is known of a command that printed. */
-#define WARNS "warns"
-#define WARNS_WITH_HEADER "warns with a header"
-
 /* Making one costs what three uses save, so it waits for a third compile. */
 static const unsigned least_sightings = 2;
 static const double least_seconds = 0.2;
 static const double least_gain_share = 0.25; /* of the text, beyond the header in use */
 
+/* About so much of a compile's time is what a header spares, for the text that it covers. */
+static const double spared_share = 0.6;
+
 struct notes {
-    struct trial trial;
-    struct buffer text;
-    const struct prefix *wanted; /* a header that is worth making */
-    bool has_printed;            /* with a header */
+    struct header_use use;
+    struct header_recipe wanted; /* with no text unless a header is worth making */
+    double share;                /* of the input that it would cover */
 };
 
-static struct digest noise_key(const struct task *task)
+static struct strvec making_command(const struct step *step)
 {
-    return step_derived_key(&task->run->plan, task->step, "host warnings", NULL);
+    struct strvec argv = {0};
+    for (size_t i = 0; i < step->argv.count; i++) {
+        const char *word = step->argv.items[i];
+        if (!text_equal(word, step->host_source) && !text_equal(word, step->outputs->path) &&
+            !text_equal(word, "-o"))
+            strvec_push(&argv, text_equal(word, "-S") ? "-c" : word);
+    }
+    argv.items[strvec_find(&argv, "-x") + 1] = "c++-header";
+    return argv;
 }
 
 /* The first line names the source, to which gcc would ascribe only a few helper functions. */
@@ -73,70 +76,74 @@ static bool launch_rest(const struct task *task, const struct buffer *rest, cons
     return true;
 }
 
-static bool try_header(struct task *task, void *memory, struct step_result *result)
+static struct prefixes compare_with_others(const struct task *task, const struct strvec *making,
+                                           const struct buffer *text)
 {
-    struct notes *notes = memory;
-    const struct call *call = task->run->call;
-    if (task->step->host_source == NULL || !call->config.precompiled_headers ||
-        call->config.recache || call->store.dir == NULL || !trial_allows(task, SHORTCUT) ||
-        store_get(&call->store, noise_key(task), &(struct buffer){0}, NULL) ||
-        !read_nameless(task->step->host_source, &notes->text))
-        return false;
-    const struct source_cuts cuts = host_source_cuts(&notes->text);
+    const struct source_cuts cuts = host_source_cuts(text);
+    const struct step command = {.argv = *making, .env = task->step->env};
     struct prefixes prefixes = {0};
     for (size_t i = 0; i < cuts.count; i++)
         LIST_APPEND(&prefixes, (struct prefix){.size = cuts.items[i]});
-    prefixes_compare(&prefixes, &call->store, header_lineage(task->run, task->step), &notes->text);
+    prefixes_compare(&prefixes, &task->run->call->store,
+                     step_derived_key(&task->run->plan, &command, "precompiled header", NULL),
+                     text);
+    return prefixes;
+}
 
+static void consider_making(struct notes *notes, const struct prefixes *prefixes,
+                            const struct buffer *text, size_t cut)
+{
+    const struct prefix *shared = prefixes_longest(prefixes, least_sightings, text->size);
+    if (shared != NULL)
+        shared = prefixes_longest(prefixes, 0, prefixes_short_of(shared->size));
+    if (shared == NULL ||
+        (double)shared->size < (double)cut + least_gain_share * (double)text->size)
+        return;
+    notes->wanted.key = shared->digest;
+    notes->wanted.text = (struct buffer){.data = text->data, .size = shared->size};
+    notes->share = (double)shared->size / (double)text->size;
+}
+
+static void make_if_wanted(const struct task *task, struct notes *notes, double seconds)
+{
+    notes->wanted.spared_seconds = seconds * spared_share * notes->share;
+    if (notes->wanted.text.size > 0 && seconds > least_seconds)
+        header_make(task, &notes->wanted);
+}
+
+static bool try_header(struct task *task, void *memory, struct step_result *result)
+{
+    struct notes *notes = memory;
+    struct buffer text = {0};
+    if (task->step->host_source == NULL || !header_is_allowed(task) ||
+        !read_nameless(task->step->host_source, &text))
+        return false;
+    notes->wanted.argv = making_command(task->step);
+    const struct prefixes prefixes = compare_with_others(task, &notes->wanted.argv, &text);
     struct header header = {0};
     size_t used = prefixes.count;
-    while (used > 0 && !header_find(call, prefixes.items[used - 1].digest, &header))
+    while (used > 0 && !header_find(task->run->call, prefixes.items[used - 1].digest, &header))
         used--;
     const size_t cut = used == 0 ? 0 : prefixes.items[used - 1].size;
-    const struct prefix *shared = prefixes_longest(&prefixes, least_sightings, notes->text.size);
-    shared =
-        shared == NULL ? NULL : prefixes_longest(&prefixes, 0, prefixes_short_of(shared->size));
-    if (shared != NULL &&
-        (double)shared->size > (double)cut + least_gain_share * (double)notes->text.size)
-        notes->wanted = shared;
-
-    struct step_result made = {.origin = ORIGIN_PRECOMPILED};
-    const struct buffer rest =
-        used == 0 ? (struct buffer){0} : host_source_after(&notes->text, cut);
-    if (used == 0 || !launch_rest(task, &rest, header.path, &made))
+    consider_making(notes, &prefixes, &text, cut);
+    if (used == 0)
         return false;
-    if (made.exit.how != PROCESS_INTERRUPTED && made.exit.how != PROCESS_TIMED_OUT &&
-        (!step_succeeded(&made) || made.out.size + made.err.size > 0)) {
-        notes->has_printed = made.exit.how == PROCESS_EXITED && file_exists(header.path);
+    const struct buffer rest = host_source_after(&text, cut);
+    struct step_result made = {0};
+    if (!launch_rest(task, &rest, header.path, &made) ||
+        !header_accept(task, &header, &notes->use, &made))
         return false;
-    }
-    observations_extend(&made.observations, &header.observations);
-    made.work_seconds += header.spared_seconds;
-    if (!trial_is_over(task, SHORTCUT, &made, &notes->trial))
-        return false;
-    if (notes->wanted != NULL && step_succeeded(&made))
-        header_make(task, &notes->text, notes->wanted, made.work_seconds);
+    if (step_succeeded(&made))
+        make_if_wanted(task, notes, made.work_seconds);
     *result = made;
     return true;
 }
 
 static void learn(struct task *task, void *memory, struct step_result *result)
 {
-    const struct notes *notes = memory;
-    const struct store *store = &task->run->call->store;
-    trial_end(task, &notes->trial, result);
-    if (task->step->host_source == NULL || !step_succeeded(result))
-        return;
-    const bool warns = result->out.size + result->err.size > 0;
-    struct buffer noise = {0};
-    if (warns || notes->has_printed) {
-        buffer_append_text(&noise, warns ? WARNS : WARNS_WITH_HEADER);
-        (void)store_put(store, noise_key(task), &noise, NULL);
-    } else if (store_get(store, noise_key(task), &noise, NULL) && text_equal(noise.data, WARNS)) {
-        store_remove(store, noise_key(task));
-    } else if (notes->wanted != NULL && result->work_seconds > least_seconds) {
-        header_make(task, &notes->text, notes->wanted, result->work_seconds);
-    }
+    struct notes *notes = memory;
+    if (task->step->host_source != NULL && header_learn(task, &notes->use, result))
+        make_if_wanted(task, notes, result->work_seconds);
 }
 
 const struct strategy precompiled_strategy = {sizeof(struct notes), try_header, learn};

@@ -14,6 +14,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define SHORTCUT "a precompiled header"
+/* What is known of a command that printed. */
+#define WARNS "warns"
+#define WARNS_WITH_HEADER "warns with a header"
+
 enum {
     /* A header may take this share of the cache, and is made only with this share of memory free.
      */
@@ -21,70 +26,42 @@ enum {
     FREE_MEMORY_SHARE = 4,
 };
 
-/* About so much of a compile's time is what a header spares, for the text that it covers. */
-static const double spared_share = 0.6;
-
-static struct step making_step(const struct step *step, const char *source, const char *header)
+static struct digest related_key(const char *purpose, struct digest key)
 {
-    struct step making = {.kind = step->kind, .tool = step->tool, .env = step->env};
-    for (size_t i = 0; i < step->argv.count; i++) {
-        const char *word = step->argv.items[i];
-        strvec_push(&making.argv, text_equal(word, step->host_source)     ? source
-                                  : text_equal(word, step->outputs->path) ? header
-                                  : text_equal(word, "-S")                ? "-c"
-                                                                          : word);
-    }
-    making.argv.items[strvec_find(&making.argv, "-x") + 1] = "c++-header";
-    return making;
+    return hash_text(text_format("%s %s", purpose, hash_hex(key)));
 }
 
-struct digest header_lineage(const struct run *run, const struct step *step)
+bool header_find(const struct call *call, struct digest key, struct header *header)
 {
-    const struct step making = making_step(step, "", "");
-    return step_derived_key(&run->plan, &making, "precompiled header", NULL);
-}
-
-static struct digest related_key(const char *purpose, struct digest prefix)
-{
-    return hash_text(text_format("%s %s", purpose, hash_hex(prefix)));
-}
-
-static struct call without_remote(const struct call *call)
-{
-    struct call local = *call;
-    local.store.remote = NULL;
-    return local;
-}
-
-bool header_find(const struct call *call, struct digest prefix, struct header *header)
-{
-    const struct call local = without_remote(call);
+    const struct call local = call_without_remote(call);
     const struct observation_context context = facts_context(&local);
-    const char *path = store_path(&call->store, related_key("header", prefix));
+    const char *path = store_path(&call->store, related_key("header", key));
     struct result found;
     struct digest contents;
     /* Its time is what keeps it from being evicted. */
     if (utimensat(AT_FDCWD, path, NULL, 0) != 0 ||
-        !results_get(&context, prefix, &(struct strvec){0}, &found) ||
-        !hash_file(path, &contents) || !text_equal(hash_hex(contents), buffer_text(&found.out)))
+        !results_get(&context, key, &(struct strvec){0}, &found) || !hash_file(path, &contents) ||
+        !text_equal(hash_hex(contents), buffer_text(&found.out)))
         return false;
     *header = (struct header){path, found.observations, found.seconds};
     return true;
 }
 
-static void make(struct run *run, const struct step *step, const struct buffer *text,
-                 const struct prefix *prefix, double seconds)
+static void make(const struct run *run, const struct step *step, const struct header_recipe *recipe)
 {
     const struct store *store = &run->call->store;
     const char *source = path_join(run->call->scratch, "prefix.h");
-    const char *header = text_format("%s.gch", source);
-    const struct step making = making_step(step, source, header);
+    const char *header = path_join(run->call->scratch, "header");
+    struct step making = {step->kind, step->tool, .argv = strvec_copy(&recipe->argv),
+                          .env = step->env};
     struct step_result result = {0};
-    struct result made = {.seconds =
-                              seconds * spared_share * (double)prefix->size / (double)text->size};
+    struct result made = {.seconds = recipe->spared_seconds};
     struct digest contents;
     struct stat status;
-    if (!file_write(source, text->data, prefix->size))
+    STRVEC_PUSH(&making.argv, "-o", header);
+    if (recipe->text.size > 0)
+        strvec_push(&making.argv, source);
+    if (!file_write(source, recipe->text.data, recipe->text.size))
         return;
     (void)launch_observed(run, &making, &result);
     if (result.exit.how != PROCESS_EXITED)
@@ -93,13 +70,13 @@ static void make(struct run *run, const struct step *step, const struct buffer *
         result.why_unstored != NULL || !observations_sort_unique(&result.observations) ||
         stat(header, &status) != 0 || !hash_file(header, &contents) ||
         (store->max_size > 0 && (uint64_t)status.st_size > store->max_size / LARGEST_SHARE)) {
-        (void)store_put(store, related_key("no header", prefix->digest), &(struct buffer){0}, NULL);
+        (void)store_put(store, related_key("no header", recipe->key), &(struct buffer){0}, NULL);
         return;
     }
     made.observations = result.observations;
     buffer_append_text(&made.out, hash_hex(contents));
-    if (results_put(store, prefix->digest, &(struct strvec){0}, &made))
-        (void)store_adopt(store, related_key("header", prefix->digest), header);
+    if (results_put(store, recipe->key, &(struct strvec){0}, &made))
+        (void)store_adopt(store, related_key("header", recipe->key), header);
 }
 
 static void close_all_but(const struct pool_seat *seat)
@@ -112,10 +89,10 @@ static void close_all_but(const struct pool_seat *seat)
 }
 
 /* As a member of the pool, it is the only one to make this header, and `cudacc clean` ends it. */
-static _Noreturn void make_alone(const struct task *task, const struct buffer *text,
-                                 const struct prefix *prefix, double seconds, struct pool_seat seat)
+static _Noreturn void make_alone(const struct task *task, const struct header_recipe *recipe,
+                                 struct pool_seat seat)
 {
-    struct call call = without_remote(task->run->call);
+    struct call call = call_without_remote(task->run->call);
     struct run run = *task->run;
     const char *pool = pool_path(call.store.dir);
     process_detach();
@@ -131,31 +108,76 @@ static _Noreturn void make_alone(const struct task *task, const struct buffer *t
     call.config.step_timeout = 0;
     run.call = &call;
     if (call.scratch != NULL) {
-        if (!header_find(&call, prefix->digest, &(struct header){0}))
-            make(&run, task->step, text, prefix, seconds);
+        if (!header_find(&call, recipe->key, &(struct header){0}))
+            make(&run, task->step, recipe);
         file_remove_tree(call.scratch);
     }
-    pool_dismiss(pool, hash_hex(prefix->digest));
+    pool_dismiss(pool, hash_hex(recipe->key));
     _exit(EXIT_SUCCESS);
 }
 
-void header_make(const struct task *task, const struct buffer *text, const struct prefix *prefix,
-                 double seconds)
+void header_make(const struct task *task, const struct header_recipe *recipe)
 {
     const struct store *store = &task->run->call->store;
     const struct machine machine = machine_find("");
     const char *pool = pool_path(store->dir);
-    const struct pool_member member = {.name = hash_hex(prefix->digest),
+    const struct pool_member member = {.name = hash_hex(recipe->key),
                                        .title =
                                            text_format("%s making a precompiled header, from %s",
                                                        task->step->tool, task->step->source)};
     struct pool_seat seat;
     if (machine_available_memory(&machine) < machine_memory(&machine) / FREE_MEMORY_SHARE ||
-        store_get(store, related_key("no header", prefix->digest), &(struct buffer){0}, NULL) ||
+        store_get(store, related_key("no header", recipe->key), &(struct buffer){0}, NULL) ||
         !pool_may_be_joined(pool) || !pool_join(pool, &member, &seat))
         return;
     if (fork() == 0)
-        make_alone(task, text, prefix, seconds, seat);
+        make_alone(task, recipe, seat);
     close(seat.about);
     close(seat.listener);
+}
+
+static struct digest noise_key(const struct task *task)
+{
+    return step_derived_key(&task->run->plan, task->step, "warnings", NULL);
+}
+
+bool header_is_allowed(const struct task *task)
+{
+    const struct call *call = task->run->call;
+    return call->config.precompiled_headers && !call->config.recache && call->store.dir != NULL &&
+           trial_allows(task, SHORTCUT) &&
+           !store_get(&call->store, noise_key(task), &(struct buffer){0}, NULL);
+}
+
+bool header_accept(const struct task *task, const struct header *header, struct header_use *use,
+                   struct step_result *made)
+{
+    if (made->exit.how == PROCESS_INTERRUPTED || made->exit.how == PROCESS_TIMED_OUT)
+        return true;
+    if (!step_succeeded(made) || made->out.size + made->err.size > 0) {
+        use->has_printed = made->exit.how == PROCESS_EXITED && file_exists(header->path);
+        return false;
+    }
+    made->origin = ORIGIN_PRECOMPILED;
+    made->work_seconds += made->spared_seconds = header->spared_seconds;
+    observations_extend(&made->observations, &header->observations);
+    return trial_is_over(task, SHORTCUT, made, &use->trial);
+}
+
+bool header_learn(const struct task *task, const struct header_use *use, struct step_result *result)
+{
+    const struct store *store = &task->run->call->store;
+    const bool warns = result->out.size + result->err.size > 0;
+    struct buffer noise = {0};
+    trial_end(task, &use->trial, result);
+    if (!step_succeeded(result))
+        return false;
+    if (warns || use->has_printed) {
+        buffer_append_text(&noise, warns ? WARNS : WARNS_WITH_HEADER);
+        (void)store_put(store, noise_key(task), &noise, NULL);
+        return false;
+    }
+    if (store_get(store, noise_key(task), &noise, NULL) && text_equal(noise.data, WARNS))
+        store_remove(store, noise_key(task));
+    return true;
 }

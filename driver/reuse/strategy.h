@@ -33,11 +33,14 @@ struct strategy {
 
 extern const struct strategy guess_strategy;
 extern const struct strategy step_cache_strategy;
+extern const struct strategy rebind_strategy;
+extern const struct strategy comments_strategy;
 extern const struct strategy cutoff_inputs_strategy;
 extern const struct strategy cutoff_source_strategy;
 extern const struct strategy worker_strategy;
 extern const struct strategy snapshot_strategy;
 extern const struct strategy precompiled_strategy;
+extern const struct strategy prelude_strategy;
 
 /* Whether the scheduler should start the step as TASK_ANYWHERE. */
 bool worker_wants(const struct run *run, const struct step *step);

@@ -84,7 +84,8 @@ static bool compute_key(struct token_cutoff *cutoff, const struct plan *plan)
 void tokens_find(struct token_cutoff *cutoff, struct run *run)
 {
     const struct plan *plan = &run->plan;
-    const struct observation_context context = facts_context(run->call);
+    const struct call call = call_without_remote(run->call);
+    const struct observation_context context = facts_context(&call);
     const struct strvec files = step_stored_outputs(&cutoff->whole);
     struct result found;
     cutoff->has_key = compute_key(cutoff, plan);
@@ -147,7 +148,8 @@ void tokens_learn(struct token_cutoff *cutoff, struct run *run)
     trial_end(&cutoff->task, &cutoff->trial, &whole);
     run->results[cutoff->task.index].verify_mismatch |= whole.verify_mismatch;
     const struct strvec files = step_stored_outputs(&cutoff->whole);
+    const struct call call = call_without_remote(run->call);
     if (is_stored && whole.out.size + whole.err.size == 0 && !shows_call_id(&made.observations) &&
         observations_sort_unique(&made.observations))
-        (void)results_put(&run->call->store, cutoff->key, &files, &made);
+        (void)results_put(&call.store, cutoff->key, &files, &made);
 }

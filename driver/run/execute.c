@@ -9,8 +9,9 @@
 
 /* The guess comes first, since it changes the task; then the cheapest. They learn in reverse. */
 static const struct strategy *const strategies[] = {
-    &guess_strategy,  &step_cache_strategy, &cutoff_inputs_strategy, &cutoff_source_strategy,
-    &worker_strategy, &snapshot_strategy,   &precompiled_strategy,
+    &guess_strategy,         &step_cache_strategy,    &rebind_strategy, &comments_strategy,
+    &cutoff_inputs_strategy, &cutoff_source_strategy, &worker_strategy, &snapshot_strategy,
+    &precompiled_strategy,   &prelude_strategy,
 };
 
 static void try_from(size_t first, struct task *task, struct step_result *result)

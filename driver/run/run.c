@@ -196,7 +196,7 @@ void run_reset_step(struct run *run, size_t index)
     struct plan *plan = &run->plan;
     plan->steps[index].key_argv = (struct strvec){0};
     plan->steps[index].may_resume = false;
-    plan->steps[index].host_source = NULL;
+    plan->steps[index].host_source = plan->steps[index].fatbin = NULL;
     plan_drop_extras(plan, &plan->steps[index]);
     run->results[index] = (struct step_result){0};
     for (size_t i = index + 1; i < plan->count; i++) {

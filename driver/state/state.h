@@ -19,6 +19,14 @@ struct call {
     const char *scratch;   /* a private folder, once a run is needed */
 };
 
+/* For what is kept only to speed up this machine's next edit. */
+static inline struct call call_without_remote(const struct call *call)
+{
+    struct call local = *call;
+    local.store.remote = NULL;
+    return local;
+}
+
 enum step_state {
     STEP_PENDING,
     STEP_RUNNING,
@@ -35,6 +43,7 @@ enum step_origin { /* the numbers are stored */
     ORIGIN_SNAPSHOT,    /* it ran from the end of its leading includes */
     ORIGIN_PRECOMPILED, /* the same, by a precompiled header */
     ORIGIN_SAME_TOKENS,
+    ORIGIN_REBOUND, /* an earlier object got the new fatbin */
     STEP_ORIGIN_COUNT
 };
 

@@ -45,6 +45,7 @@ struct step {
     size_t output_count;
     size_t output_capacity;
     const char *host_source; /* the input, from cudafe++, whose beginning gcc may precompile */
+    const char *fatbin;      /* the input that a host compile only copies into its object */
     const char *echo;        /* printed on stderr ahead of the step's own output, or NULL */
 
     bool uncached;       /* it runs every time */
@@ -62,6 +63,8 @@ struct step {
 enum extra_purpose {
     EXTRA_PROBE,      /* writes unoptimised IR to the first output: see struct ir_reader */
     EXTRA_PREPROCESS, /* writes the preprocessed source to the first output */
+    EXTRA_LINES,      /* preprocesses, with SOURCE_LINE_MARK for each use of __LINE__ */
+    EXTRA_HEADER,     /* precompiles what the compiler includes before any source */
     EXTRA_GUESS,      /* writes what it takes one input to be, under another name, and uses that */
 };
 

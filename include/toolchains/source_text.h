@@ -48,9 +48,24 @@ struct compact_source {
 bool source_compact(const struct buffer *text, const char *new_name,
                     struct compact_source *compact);
 
+/* Texts that put a position into the code. */
+extern const char *const source_position_readers[];
 /* Appends the source's tokens, with the file that each is in; and which of them share a line, if it
  * `keeps_lines`. False if the code may ask for its own position. */
 bool source_tokens(const struct buffer *text, bool keeps_lines, struct buffer *tokens);
+
+/* Of a file as it was written: appends its lines, less comments and blank ones. */
+bool source_without_comments(const struct buffer *text, struct buffer *code);
+/* What __LINE__ is made to expand to, in order to see where it is used. `#if` rejects it. */
+#define SOURCE_LINE_MARK "1_cudacc_line"
+/* Whether a line number of one of the files reaches the code. */
+bool source_shows_lines(const struct buffer *text, const struct strvec *files);
+/* Whether an output of clang holds a name that is made from a position. */
+bool output_names_positions(const char *path);
+
+/* An input of the host compile without the device code that cudafe++ keeps inside `#if 0` and,
+ * unless it `keeps_lines`, without line numbers. False when that is not safe. */
+bool host_source_reduce(const char *path, bool keeps_lines, struct buffer *reduced);
 
 /* Offsets in cudafe++'s output, between declarations, up to which gcc can precompile it. */
 struct source_cuts {

@@ -96,9 +96,8 @@ extern const char *const tools_step_settings[];
 bool host_step_has_debug_flag(const struct step *step);
 /* Whether this flag makes gcc or clang write, or read, files named after the output. */
 bool host_flag_has_side_files(const char *flag);
-/* An input's text without line numbers, and without the device code that cudafe++ keeps inside
- * `#if 0`. False when that is not safe. */
-bool host_source_strip_lines(const char *path, struct buffer *stripped);
+/* Mends the dependency file of a pass of clang, which lists a precompiled header's files first. */
+bool dependencies_put_source_first(const struct step *pass);
 
 /* Tells the cudacc-fatbinary helper which fatbinary it stands in front of. */
 #define FATBINARY_VARIABLE "FATBINARY_BEHIND_CUDACC"

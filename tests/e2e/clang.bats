@@ -3,6 +3,7 @@
 # shellcheck disable=SC2086 # lists of flags
 
 load ../lib/compilers
+load ../lib/edits
 
 FLAGS='--offload-arch=sm_80 -O2 -Wno-unknown-cuda-version'
 
@@ -199,4 +200,75 @@ EOF
   done
   [ "$(started)" = 0 ]
   [ "$(tr -d "\\\\" <two/build/k.d | xargs)" = "k.o: $PWD/two/k.cu $PWD/two/device.h" ]
+}
+
+# matches_clang CLANG ARGS...: to that clang's own object and diagnostics, and the dependencies of a
+# compile with no cache.
+matches_clang() {
+  local flags=("--cuda-path=$TOOLCHAINS/cuda121/targets/x86_64-linux" "-B$TOOLCHAINS/cuda121/bin"
+    -cuid=unit -MD -MT k -c k.cu "${@:2}")
+  need "$NVCC121"
+  "$1" $FLAGS "${flags[@]}" -o plain.o 2>plain.err
+  "$CUDACC" "$1" $FLAGS "${flags[@]}" -o k.o 2>k.err
+  # Debug information names the headers, which plain clang may take from another toolkit.
+  [[ $* == *-g* ]] || cmp k.o plain.o
+  cmp k.err plain.err
+  CUDACC_DIR=$PWD/none CUDACC_DISABLE=1 "$CUDACC" "$1" $FLAGS "${flags[@]}" -o fresh.o -MF fresh.d 2>/dev/null
+  cmp k.o fresh.o
+  cmp k.d fresh.d
+}
+
+@test "a ptxas flag costs ptxas alone" {
+  echo '__global__ void k(int *p) { for (int i = 0; i < 9; i++) p[i] *= p[i + 1]; }' >k.cu
+  for clang in clang++-19 clang++-22; do
+    for flags in -O2 -g; do
+      matches_clang $clang $flags
+      size=$(stat -c %s k.o)
+      matches_clang $clang $flags -Xcuda-ptxas -O0
+      [ "$(origins host-compile) $(origins device-compile)" = 'new_fatbin hit' ]
+      [ "$(stat -c %s k.o)" != "$size" ]
+    done
+  done
+  "$CUDACC" clang++-22 $FLAGS -fgpu-rdc -c k.cu
+  "$CUDACC" clang++-22 $FLAGS -fgpu-rdc -c k.cu -Xcuda-ptxas -O0
+  mv k.o kept.o
+  CUDACC_DISABLE=1 "$CUDACC" clang++-22 $FLAGS -fgpu-rdc -c k.cu -Xcuda-ptxas -O0
+  cmp k.o kept.o
+}
+
+@test "a comment reruns only preprocessing, unless a line that moved is in the code" {
+  printf '#include <cassert>\ninline int checked(int x) { assert(x); return x; }\n' >checked.h
+  echo 'enum { FACTOR = 2 };' >factor.h
+  write_kernel body 'FACTOR'
+  printf '#include "checked.h"\n#include "factor.h"\nint f(int x) { return checked(x); }\n' | cat - body >k.cu
+  matches_clang clang++-19
+  sed -i '1i // A licence.\n' k.cu factor.h
+  sed -i '$s,$, /* why */,' k.cu
+  matches_clang clang++-19
+  [ "$(origins host-compile) $(origins device-compile)" = 'same_tokens same_tokens' ]
+  sed -i '1i // This moves an assertion.' checked.h
+  matches_clang clang++-19
+  [ "$(origins host-compile)" != same_tokens ]
+  for text in $'#if __LINE__ % 2\nint odd;\n#endif' 'int line = __builtin_LINE();' \
+    'template <class T> const char *name(T) { return __PRETTY_FUNCTION__; } const char *n = name([] {});' \
+    'int idle() { int unused; return 0; }'; do
+    echo "$text" >k.cu
+    matches_clang clang++-19 -Wunused
+    sed -i '1i // moved' k.cu
+    matches_clang clang++-19 -Wunused
+  done
+}
+
+@test "clang's prelude is precompiled, and a project's headers are not" {
+  # With this header in a precompiled one, host code could not reach the variable.
+  printf 'static __device__ int v;\ninline void set(int x) { cudaMemcpyToSymbol(v, &x, 4); }\n' >set.h
+  for clang in clang++-19 clang++-22; do
+    for factor in 2 3 4 5; do
+      printf '#include "set.h"\n__global__ void k(int *p) { *p = v * %s; }\nvoid f() { set(%s); }\n' $factor $factor >k.cu
+      matches_clang $clang
+      await_headers
+    done
+    [ "$(origins host-compile) $(origins device-compile)" = 'ran_with_precompiled_header ran_with_precompiled_header' ]
+    [[ $(head -n 1 k.d) == 'k: k.cu '* ]]
+  done
 }

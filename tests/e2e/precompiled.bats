@@ -109,3 +109,23 @@ RAN='ran|ran_from_snapshot|hit'
   edited $'\n__global__ void k(int *p) { *p = 1; }' "$RAN" -lineinfo
   CUDACC_TOKEN_CUTOFF=0 edited $'\n\n\n'"$loop" "$RAN"
 }
+
+@test "with debug information, a kernel edit that moves no line keeps the host side's object" {
+  need "$NVCC121"
+  for NVCC in "$NVCC" "$NVCC121"; do
+    for flags in '-g' '-g -O2 -rdc=true -lineinfo'; do
+      read -ra words <<<"$flags"
+      # The second is checked against a full run.
+      for count in 14 20 26; do
+        echo "__global__ void k(int *p) { for (int i = 0; i < $count; i++) p[i] *= p[i + 1]; }" >k.cu
+        "$CUDACC" "$NVCC" -c k.cu "${words[@]}"
+      done
+      [ "$(origins host-compile)" = new_fatbin ]
+      CUDACC_DISABLE=1 "$CUDACC" "$NVCC" -c k.cu "${words[@]}" -o fresh.o
+      cmp k.o fresh.o
+      sed -i '1i // moved' k.cu
+      "$CUDACC" "$NVCC" -c k.cu "${words[@]}"
+      [ "$(origins host-compile)" = ran ]
+    done
+  done
+}

@@ -103,56 +103,70 @@ device_compiles() {
     END { print full + 0, probes + 0 }'
 }
 
-# The releases in toolchains/tools/tested.c.
-has_cutoff() {
-  "$NVCC" --version | grep -qE 'release (12\.1|13\.0),'
-}
-
-# device_work WITH WITHOUT: the last build's full cicc runs, probes and ptxas runs, on a toolkit with
-# the cutoff and on one without.
+# device_work PATTERN: the last build's full cicc runs, probes and ptxas runs.
 device_work() {
-  local wanted=$2 found
-  if has_cutoff; then wanted=$1; fi
+  local found
   found="$(device_compiles) $(started ptxas)"
-  echo "$NVCC: wanted $wanted, found $found"
-  [[ $found =~ ^$wanted$ ]]
+  echo "$NVCC: wanted $1, found $found"
+  [[ $found =~ ^$1$ ]]
 }
 
 check_cutoff() {
   local kernel='__global__ void k(int *p) { int idle; *p = 1; }'
   edit "$kernel"
   builds
-  device_work "1 0 1" "1 0 1"
+  device_work "1 0 1"
   edit $'// moved\nint declared();\n'"$kernel"
   builds
-  device_work "0 4 0" "1 0 0"
+  device_work "0 4 0"
   grep -q idle k.err
   edit "$kernel"$'\nint host() { return 7; }'
   builds
-  device_work "0 2 0" "1 0 0"
+  device_work "0 2 0"
   edit "${kernel/void/void __launch_bounds__(64)}"
   builds
-  device_work "1 1 1" "1 0 1"
+  device_work "1 1 1"
   edit '__global__ void k(int *p, int n) { while (n-- > 0) p[n] = n; }'
   builds
   edit '__global__ void k(int *p, int n) { if (n < 1) __builtin_unreachable(); while (n-- > 0) p[n] = n; }'
   builds
   # Whether the PTX differs, and so whether ptxas runs, depends on the release.
-  device_work "1 1 [01]" "1 0 [01]"
+  device_work "1 1 [01]"
   edit "$kernel int host() { return 8; }"
   CUDACC_DEVICE_IR_CUTOFF=0 builds
-  device_work "1 0 0" "1 0 0"
+  device_work "1 0 0"
 }
 
 @test "an edit that device code cannot see keeps its PTX, with this compile's stubs and warnings" {
   export CUDACC_DEVICE_IR_CUTOFF_RATIO=0
   check_cutoff
-  if ! has_cutoff; then
-    need "$NVCC121"
-    NVCC=$NVCC121
-    has_cutoff
-    check_cutoff
-  fi
+}
+
+@test "a type that only host code uses may change, but not one that device code does" {
+  export CUDACC_DEVICE_IR_CUTOFF_RATIO=0
+  local code=$'\nint host(Host *h) { return h->x; }\n__global__ void k(Device *d) { d->x = 1; }'
+  edit "struct Host { int x; }; struct Device { int x; }; $code"
+  builds
+  edit "struct Host { int added, x; }; struct Device { int x; }; $code"
+  builds
+  device_work "0 3 0"
+  edit "struct Host { int added, x; }; struct Device { int added, x; }; $code"
+  builds
+  device_work "1 1 1"
+}
+
+@test "with line information, the PTX is kept unless device code has moved" {
+  export CUDACC_DEVICE_IR_CUTOFF_RATIO=0
+  local kernel='__global__ void k(int *p) { int local[2] = {*p}; asm("exit;"); *p = local[p[1]]; }'
+  echo 'int one();' >host.h
+  edit $'#include "host.h"\n'"$kernel"
+  builds -lineinfo
+  echo 'int two();' >>host.h
+  builds -lineinfo
+  [[ $(device_compiles) == '0 '* ]]
+  edit $'#include "host.h"\n\n'"$kernel"
+  builds -lineinfo
+  [[ $(device_compiles) == '1 '* ]]
 }
 
 @test "the tools ask for huge pages, unless that is turned off" {

@@ -21,7 +21,7 @@ origins() {
 
 # The process ids of the snapshots, and of whatever makes a precompiled header.
 residents() {
-  "$CUDACC" stats --json | jq '.snapshots[].pid'
+  "$CUDACC" stats --json | jq '.snapshots[].pid | select(. > 0)'
 }
 
 await_headers() {
@@ -106,7 +106,7 @@ wander_edits() {
     write_project
     read -ra words <<<"$flags"
     # A snapshot that this test started, with any compile that it is serving.
-    [ -z "$losing" ] || { sleep "0.$((RANDOM % 9))" && kill -KILL -- "-$losing" || true; } 2>/dev/null &
+    [ -z "$losing" ] || { sleep "0.$((RANDOM % 9))"; kill -KILL -- "-$losing" || true; } 2>/dev/null &
     matches_nvcc "$source" "${words[@]}"
     wait $!
     losing=

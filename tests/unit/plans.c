@@ -66,8 +66,11 @@ static void describe_variant(struct buffer *text, const char *label, const struc
 static void describe_extra_steps(struct buffer *text, const struct plan *plan, size_t index)
 {
     const struct step *step = &plan->steps[index];
-    const char *const labels[] = {
-        [EXTRA_GUESS] = "guess", [EXTRA_PREPROCESS] = "preprocessing", [EXTRA_PROBE] = "probe"};
+    const char *const labels[] = {[EXTRA_LINES] = "the search for lines",
+                                  [EXTRA_HEADER] = "precompiling",
+                                  [EXTRA_GUESS] = "guess",
+                                  [EXTRA_PREPROCESS] = "preprocessing",
+                                  [EXTRA_PROBE] = "probe"};
     for (size_t i = COUNT_OF(labels); i-- > 0;) {
         const struct step *extra = plan_extra(plan, step, (enum extra_purpose)i);
         if (extra != NULL)

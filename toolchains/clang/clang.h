@@ -35,6 +35,9 @@ bool clang_ask_commands(const struct plan *plan, const struct strvec *argv,
 void clang_generalise_step(const struct plan *plan, struct step *step, bool keeps_unit_id);
 /* Gives a device pass its probe, where its options allow one. */
 void clang_plan_probe(struct plan *plan, const struct step *step);
+/* Lets a pass keep its output after an edit to comments or to the fatbin, and precompile its
+ * prelude. */
+void clang_plan_shortcuts(struct plan *plan, struct step *step);
 /* Gives each -cc1 step a dependency file of its own, and adds the steps that merge them. */
 void clang_merge_dependencies(struct plan *plan);
 

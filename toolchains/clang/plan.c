@@ -201,6 +201,7 @@ const char *clang_plan(const struct request *request, const struct backend *back
         if (is_cc1(&step->argv)) {
             clang_generalise_step(plan, step, keeps_unit_id);
             clang_plan_probe(plan, step);
+            clang_plan_shortcuts(plan, step);
         }
         for (size_t i = 0; i < step->output_count; i++)
             if (step->outputs[i].alias == NULL &&

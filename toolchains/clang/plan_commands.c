@@ -4,6 +4,7 @@
 #include "support/arena.h"
 #include "support/hash.h"
 #include "support/path.h"
+#include "toolchains/source_text.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -114,4 +115,75 @@ void clang_plan_probe(struct plan *plan, const struct step *step)
     strvec_insert(argv, action, "-disable-llvm-passes");
     /* The order of a value's uses can steer the optimiser. */
     strvec_insert(argv, action, "-emit-llvm-uselists");
+}
+
+/* With these, where the source's text stands may reach the output, or its comments draw warnings.
+ */
+static const char *const position_flags[] = {"-debug-info-kind=*",
+                                             "-emit-llvm*",
+                                             "-flto*",
+                                             "-fopenmp*",
+                                             "-R*",
+                                             "-opt-record*",
+                                             "-fprofile*",
+                                             "-fcoverage-mapping",
+                                             "-fsanitize*",
+                                             "-fpass-plugin*",
+                                             "-load",
+                                             "-fembed-*",
+                                             "-fmodule*",
+                                             "-include-pch",
+                                             "-Wdocumentation*",
+                                             "-Weverything",
+                                             "-*warning-suppression-mappings*",
+                                             "-H",
+                                             NULL};
+
+static void drop_option(struct strvec *argv, const char *option, size_t words)
+{
+    for (size_t at = 0; (at = strvec_find(argv, option)) + words <= argv->count;)
+        for (size_t i = 0; i < words; i++)
+            strvec_remove(argv, at);
+}
+
+/* Only the prelude is precompiled. clang's precompiled headers do not record which static device
+ * variables host code uses, nor the errors that it defers for __host__ __device__ functions, so one
+ * with a project's headers gives wrong programs. */
+static void plan_prelude(struct plan *plan, const struct step *step, size_t action)
+{
+    const size_t first = strvec_find(&step->argv, "-include");
+    if (first + 1 >= step->argv.count ||
+        !text_equal(step->argv.items[first + 1], "__clang_cuda_runtime_wrapper.h"))
+        return;
+    struct strvec *argv = &plan_add_extra(plan, step, EXTRA_HEADER)->argv;
+    argv->items[action] = "-emit-pch";
+    argv->items[argv->count - 1] = "-";
+    for (const char *const *option = TEXTS("-include", "-imacros", "-main-file-name", "-o", "-MT",
+                                           "-dependency-file", "-fcuda-include-gpubinary");
+         *option != NULL; option++)
+        drop_option(argv, *option, 2);
+    drop_option(argv, "-sys-header-deps", 1);
+    remove_prefix(argv, "-cuid=");
+    STRVEC_PUSH(argv, "-include", step->argv.items[first + 1], "-fno-pch-timestamp");
+}
+
+void clang_plan_shortcuts(struct plan *plan, struct step *step)
+{
+    const size_t action =
+        strvec_find(&step->argv, step->kind == STEP_HOST_COMPILE ? "-emit-obj" : "-S");
+    if (!plan->shortcuts || !step->reads_source || step->uncached || action == step->argv.count ||
+        !text_equal(step_value(step, "-o"), step->outputs->path) ||
+        !path_is_within(step->outputs->path, plan_folder(plan)))
+        return;
+    const char *fatbin = step_value(step, "-fcuda-include-gpubinary");
+    if (fatbin != NULL && strvec_contains(&step->inputs, fatbin) &&
+        !step_has_argument(step, TEXTS("-fsanitize*", "-mcmodel=*", "-fembed-*", "-f*lto*")))
+        step->fatbin = fatbin;
+    if (step_has_argument(step, position_flags))
+        return;
+    struct strvec *argv = &plan_add_extra(plan, step, EXTRA_LINES)->argv;
+    argv->items[action] = "-E";
+    STRVEC_PUSH(argv, "-Wno-builtin-macro-redefined", "-D__LINE__=" SOURCE_LINE_MARK);
+    if (!step_has_argument(step, TEXTS("-imacros")))
+        plan_prelude(plan, step, action);
 }

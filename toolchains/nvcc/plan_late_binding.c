@@ -9,9 +9,9 @@
 /* With these the object may hold the fatbin's size or the source's line numbers, or the compiler
  * may not go by way of assembly. */
 static const char *const unsuited_flags[] = {
-    "-g*",        "-flto*",    "-fsanitize*", "-fopenacc", "-foffload*", "-fplugin*",
-    "-frecord-*", "-specs*",   "--specs*",    "-S",        "-E",         "-fsyntax-only",
-    "-v",         "--verbose", "-Wa,-a*",     "@*",        NULL};
+    "-g3",           "-ggdb3",    "-gz*",       "-gsplit*", "-flto*",   "-fsanitize*", "-fopenacc",
+    "-foffload*",    "-fplugin*", "-frecord-*", "-specs*",  "--specs*", "-S",          "-E",
+    "-fsyntax-only", "-v",        "--verbose",  "-Wa,-a*",  "@*",       NULL};
 static const char *const other_hosts[] = {"--clang*", "--icc*", "--icx*",
                                           "--pgc++",  "--grco", NULL};
 /* The options of fatbinary that shape the text around the data. */
@@ -103,6 +103,12 @@ void nvcc_plan_host_compiles(struct plan *plan)
             step_has_argument(&plan->steps[front_end], other_hosts))
             continue;
         const char *host_source = step_value(&plan->steps[front_end], "--gen_c_file_name");
+        /* Debug information has the fatbin's size, and numbers its files otherwise after a
+         * precompiled header. */
+        if (step_has_argument(step, TEXTS("-g*"))) {
+            step->fatbin = step_value(&plan->steps[fatbin], EMBED_OPTION);
+            continue;
+        }
         /* Only the first header that gcc reads can be a precompiled one. */
         if (strvec_contains(&step->argv, host_source) && step_value(step, "-x") != NULL &&
             !step_has_argument(step, TEXTS("-include*", "-imacros*")))

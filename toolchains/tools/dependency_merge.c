@@ -64,5 +64,26 @@ static bool run_merge(const struct step *step, struct buffer *out)
     return step->output_count == 0 || file_write(step->outputs[0].path, text.data, text.size);
 }
 
+bool dependencies_put_source_first(const struct step *pass)
+{
+    const char *path = step_value(pass, "-dependency-file");
+    struct buffer text = {0};
+    struct strvec names = {0};
+    if (path == NULL)
+        return true;
+    if (!file_read(path, FILE_READ_LIMIT, &text) || !text_starts(buffer_text(&text), PASS_TARGET))
+        return false;
+    read_prerequisites(text.data, &(struct strset){0}, &names);
+    const char *source = text_replace(pass->source, " ", "\\ ");
+    source += text_starts(source, "./") ? strlen("./") : 0;
+    if (!strvec_contains(&names, source))
+        return false;
+    strvec_remove(&names, strvec_find(&names, source));
+    strvec_insert(&names, 0, source);
+    text.size = 0;
+    write_rules((struct strvec[]){STRVEC("pass")}, &names, &text);
+    return file_write(path, text.data, text.size);
+}
+
 const struct tool dependency_merge_tool = {
     .name = "merge the dependency files", .kind = STEP_BUILTIN, .run = run_merge};

@@ -2,6 +2,7 @@
  * out of what decides whether a step must run again. */
 #include "support/arena.h"
 #include "support/file.h"
+#include "toolchains/source_text.h"
 #include "toolchains/tools/descriptors.h"
 
 #include <ctype.h>
@@ -104,14 +105,14 @@ static bool reduce_line(struct reduction *reduction, const char *line)
     return true;
 }
 
-bool host_source_strip_lines(const char *path, struct buffer *reduced)
+bool host_source_reduce(const char *path, bool keeps_lines, struct buffer *reduced)
 {
     struct buffer text = {0};
     struct reduction reduction = {.reduced = reduced, .file = "", .line = 1};
     if (!file_read(path, FILE_READ_LIMIT, &text) || strlen(text.data) != text.size ||
         has_raw_string(text.data))
         return false;
-    reduction.keeps_line_numbers = text_contains_any(text.data, line_users);
+    reduction.keeps_line_numbers = keeps_lines || text_contains_any(text.data, line_users);
     for (const char *line = text.data; line != NULL; line = strchr(line + (*line != '\0'), '\n'))
         reduction.place_capacity += 2;
     reduction.places = arena_alloc(reduction.place_capacity * sizeof *reduction.places);

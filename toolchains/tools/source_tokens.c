@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* These put a position into the code. */
-static const char *const position_readers[] = {"__builtin_LINE", "__builtin_COLUMN",
+const char *const source_position_readers[] = {"__builtin_LINE", "__builtin_COLUMN",
                                                "__builtin_source_location", "omp error", NULL};
 
 /* Pairs of bytes that may be one token. */
@@ -63,7 +62,7 @@ bool source_tokens(const struct buffer *text, bool keeps_lines, struct buffer *t
     const char *written_file = "";
     long number = 1;
     long written_number = 0;
-    if (source_name(text) == NULL || text_contains_any(text->data, position_readers))
+    if (source_name(text) == NULL || text_contains_any(text->data, source_position_readers))
         return false;
     tokens->data = arena_reserve(tokens->data, &tokens->capacity, text->size, 1);
     buffer_append_text(tokens, source_name(text));
