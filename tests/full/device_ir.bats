@@ -8,7 +8,7 @@ CASES=$ROOT/tests/cases/device_ir
 
 setup() {
   isolate
-  export CUDACC_DEVICE_IR_CUTOFF_RATIO=0 CUDACC_FALLBACK=off
+  export CUDACC_DEVICE_IR_CUTOFF_RATIO=0 CUDACC_FALLBACK=off CUDACC_TOKEN_CUTOFF=0
   mkdir kept
   repeatably=(--keep --keep-dir kept)
 }
@@ -99,8 +99,9 @@ sweep_clang_modes() {
     "--gcc-install-dir=$(dirname "$(gcc -print-libgcc-file-name)")"
 }
 
-@test "with line information there is no probe" {
-  only='TOP' sweep write_whole "$NVCC" -arch=compute_90 -ptx -lineinfo
-  [ "$compiled" -gt 5 ]
-  [ "$reused" = 0 ]
+@test "no stale PTX with line information" {
+  read -ra words <<<"$LEAN_FLAGS -DLEAN -arch=compute_90 -ptx -lineinfo"
+  sweep write_lean "$NVCC" "${words[@]}"
+  [ "$compiled" -ge 100 ]
+  [ "$reused" -gt 0 ]
 }

@@ -10,8 +10,8 @@ static const char *const cicc_options[] = {
     "--gen_module_id_file", "--frandom-seed", "--extended-lambda", "--relaxed_constexpr",
     "--promote_warnings", "--diag_*", "-w", "-tused",
     /* the back end's, which are the same for the PTX that is reused */
-    "--device-c", "-arch", "-m64", "--no-version-ident", "-ftz=[01]", "-prec_div=[01]",
-    "-prec_sqrt=[01]", "-fmad=[01]", "-fast-math", "--gen_div_approx_ftz", "-o",
+    "--simt-only", "--device-c", "-arch", "-m64", "--no-version-ident", "-ftz=[01]",
+    "-prec_div=[01]", "-prec_sqrt=[01]", "-fmad=[01]", "-fast-math", "--gen_div_approx_ftz", "-o",
     "-generate-line-info",
     /* values */
     "[!-]*", NULL};
