@@ -54,7 +54,7 @@ bool trial_is_over(const struct task *task, const char *shortcut, const struct s
     const struct step *step = task->step;
     if (made->exit.how != PROCESS_EXITED ||
         (!task->run->call->config.verify &&
-         (tool_is_tested(step, task->run->plan.release) || verdict_is(task, shortcut, SOUND))))
+         (tool_is_tested(&task->run->plan, step) || verdict_is(task, shortcut, SOUND))))
         return true;
     *trial = (struct trial){shortcut, outcome_of(step, made)};
     for (size_t i = 0; i < step->output_count; i++)

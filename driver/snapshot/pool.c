@@ -119,6 +119,7 @@ bool pool_join(const char *pool, const struct pool_member *member, struct pool_s
         file_write_fd(seat->about, about.data, about.size)) {
         (void)unlink(path_join(pool, member->name));
         seat->listener = open_socket(pool, member->name, true);
+        (void)chmod(path_join(pool, member->name), 0600);
     }
     if (seat->listener < 0)
         close(seat->about);

@@ -98,7 +98,8 @@ struct plan {
                                const struct strvec *env, struct buffer *out, struct buffer *err);
     void *driver_state;
 
-    unsigned release; /* of the compiler: CUDA 12.1 is 1201, and clang 19 is 19 */
+    unsigned release;      /* of the compiler: CUDA 12.1 is 1201, and clang 19 is 19 */
+    unsigned host_release; /* the major version of nvcc's host compiler if that is gcc, or 0 */
     enum positions positions;
     struct step *steps;
     size_t count;

@@ -31,7 +31,8 @@ struct front_end {
     const char *const *source_options; /* whose value it reads only to make the module id */
     const char *const *path_flags;     /* make it complete and tidy the source's name */
     const char *const *name_readers;   /* texts in the input that put that name into the code */
-    const char *const *unsuited_flags; /* let it see where in its input a line is */
+    const char *const
+        *unsuited_flags; /* let it see where in its input a line is, or how long a name */
 };
 
 struct tool {
@@ -80,7 +81,7 @@ const struct tool *tool_in_toolkit(const char *name);
 /* Whether, with the step's options, a probe decides its output. */
 bool tool_suits_probe(const struct step *step);
 /* Whether the tests cover the shortcuts on this release of the step's tool. */
-bool tool_is_tested(const struct step *step, unsigned release);
+bool tool_is_tested(const struct plan *plan, const struct step *step);
 
 /* NAME=VALUE for each variable that is set, in `env` or our own, and can change any output. */
 struct strvec tools_settings(const struct strvec *env);

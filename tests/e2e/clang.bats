@@ -32,7 +32,7 @@ write_device_only_header() {
   "$CUDACC" clang++-19 $FLAGS -c k.cu
   traced "$CUDACC" clang++-19 $FLAGS --offload-arch=sm_90 -c k.cu
   [ "$(started ptxas)" = 1 ]
-  [ "$(started clang)" = 2 ]
+  [ "$(started clang)" = 1 ]
   [ "$(images k.o)" = 'elf:80 elf:90 ptx:80 ptx:90' ]
 }
 
@@ -81,7 +81,7 @@ rebuilds() {
 }
 
 @test "an edit that device code cannot see keeps its PTX, with this compile's warnings" {
-  export CUDACC_DEVICE_IR_CUTOFF_RATIO=0
+  export CUDACC_DEVICE_IR_CUTOFF_RATIO=0 CUDACC_TOKEN_CUTOFF=0
   local clang kernel='extern "C" __attribute__((global)) void k(int *p) { *p = FACTOR; asm("exit;"); }'
   for clang in clang++-19 clang++-22; do
     echo '#define FACTOR 2' >factor.h
@@ -102,7 +102,7 @@ rebuilds() {
 }
 
 @test "the optimiser's warnings are never lost to the cutoff, even when a pragma hid them before" {
-  export CUDACC_DEVICE_IR_CUTOFF_RATIO=0
+  export CUDACC_DEVICE_IR_CUTOFF_RATIO=0 CUDACC_TOKEN_CUTOFF=0
   local edit
   cat >k.cu <<'EOF'
 #define PRAGMA(text) _Pragma(#text)
@@ -251,11 +251,19 @@ matches_clang() {
   [ "$(origins host-compile)" != same_tokens ]
   for text in $'#if __LINE__ % 2\nint odd;\n#endif' 'int line = __builtin_LINE();' \
     'template <class T> const char *name(T) { return __PRETTY_FUNCTION__; } const char *n = name([] {});' \
+    'template <class T> constexpr int at(T) { return sizeof __PRETTY_FUNCTION__; } int n = at([] {});' \
     'int idle() { int unused; return 0; }'; do
     echo "$text" >k.cu
     matches_clang clang++-19 -Wunused
-    sed -i '1i // moved' k.cu
+    sed -i '1i // This moves\n\n\n\n\n\n\n\n\n\n// each line by eleven.' k.cu
     matches_clang clang++-19 -Wunused
+  done
+  for text in $'int f(int x) {\n#define STEP x++; \\\n  // edit\n  x *= 3;\n  return x; }' \
+    $'#pragma clang diagnostic warning "-Wdocumentation"\n/// \\param wrong text\n// edit\nint f(int x);'; do
+    echo "$text" >k.cu
+    matches_clang clang++-19
+    sed -i '/edit/d' k.cu
+    matches_clang clang++-19
   done
 }
 

@@ -14,7 +14,7 @@ write_source() {
 }
 
 # prepare_header TEXT ARGS...: for files whose common header has that text in its middle. The third
-# compile makes it, and the fourth checks it against a full run.
+# compile makes it, and on an untested gcc the fourth checks it against a full run.
 prepare_header() {
   printf '#include <map>\n%s\n#include <string>\n#include <vector>\n' "$1" >common.h
   for name in a b c checked; do
@@ -115,7 +115,7 @@ RAN='ran|ran_from_snapshot|hit'
   for NVCC in "$NVCC" "$NVCC121"; do
     for flags in '-g' '-g -O2 -rdc=true -lineinfo'; do
       read -ra words <<<"$flags"
-      # The second is checked against a full run.
+      # On an untested gcc, the second is checked against a full run.
       for count in 14 20 26; do
         echo "__global__ void k(int *p) { for (int i = 0; i < $count; i++) p[i] *= p[i + 1]; }" >k.cu
         "$CUDACC" "$NVCC" -c k.cu "${words[@]}"

@@ -272,7 +272,7 @@ survives_kills() {
   umask 077
   export CUDACC_DIR=$PWD/shared CUDACC_GROUP_SHARED=1
   compiles
-  [ -z "$(find shared -perm /007 -o ! -perm -060 -o -type d ! -perm -2010)" ]
+  [ -z "$(find shared -name 'snapshots-*' -prune -o \( -perm /007 -o ! -perm -060 -o -type d ! -perm -2010 \) -print)" ]
   [ "$(stat -c %a k.o)" = 600 ]
 }
 

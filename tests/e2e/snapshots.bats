@@ -64,6 +64,7 @@ await_worker() {
 void run() { k<<<1, 1>>>(); }\n' >'second file.cu'
     resumes 'second file.cu'
     grep -q 'second file.cu(4).*unused' ours.err
+    matches_nvcc 'second file.cu' -Xcudafe --wrap_diagnostics
     echo 'int broken() { return missing; }' >>'second file.cu'
     matches_nvcc 'second file.cu'
     grep -q '1 error detected in the compilation of "second file.cu"' ours.err
@@ -185,7 +186,7 @@ void run() { k<<<1, 1>>>(); }\n' >'second file.cu'
   [ "$(residents | sort)" = "$before" ]
 }
 
-@test "the loss of a snapshot, or of its worker in the middle of a compile, costs only time" {
+@test "a snapshot that is killed or stopped, or a worker that is killed in mid-compile, costs only time" {
   write_kernel k.cu
   "$CUDACC" -c k.cu
   write_slow_source k.cu
@@ -202,6 +203,12 @@ void run() { k<<<1, 1>>>(); }\n' >'second file.cu'
   matches_nvcc k.cu
   write_kernel k.cu 4
   resumes k.cu
+  mapfile -t pids < <(residents)
+  kill -STOP "${pids[@]}"
+  write_kernel k.cu 5
+  matches_nvcc k.cu
+  kill -CONT "${pids[@]}"
+  await_ends "${pids[@]}"
 }
 
 @test "stats shows them, clean ends them, and they leave when idle" {

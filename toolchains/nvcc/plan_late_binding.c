@@ -4,6 +4,8 @@
 #include "support/path.h"
 #include "toolchains/nvcc/plan.h"
 
+#include <stdlib.h>
+
 #define EMBED_OPTION "--embedded-fatbin="
 
 /* With these the object may hold the fatbin's size or the source's line numbers, or the compiler
@@ -102,6 +104,8 @@ void nvcc_plan_host_compiles(struct plan *plan)
             step_has_argument(step, unsuited_flags) ||
             step_has_argument(&plan->steps[front_end], other_hosts))
             continue;
+        const char *version = step_value(&plan->steps[front_end], "--gnu_version=");
+        plan->host_release = version == NULL ? 0 : (unsigned)strtoul(version, NULL, 10) / 10000;
         const char *host_source = step_value(&plan->steps[front_end], "--gen_c_file_name");
         /* Debug information has the fatbin's size, and numbers its files otherwise after a
          * precompiled header. */

@@ -114,7 +114,8 @@ static const struct front_end front_end = {
     .source_options = TEXTS("--orig_src_*_name", "--frandom-seed"),
     .path_flags = TEXTS("-generate-line-info"),
     .name_readers = TEXTS("__builtin_FILE", "__builtin_source_location"),
-    .unsuited_flags = TEXTS("-g", "-lto", "-olto", "--emit-*", "-show-src", "--*tile*"),
+    .unsuited_flags =
+        TEXTS("-g", "-lto", "-olto", "--emit-*", "-show-src", "--*tile*", "--wrap_diagnostics"),
 };
 
 const struct tool cicc_tool = {

@@ -22,9 +22,11 @@ static bool is_in_header_name(const struct buffer *code)
 
 static void end_line(struct buffer *code)
 {
-    while (code->size > 0 && code->data[code->size - 1] == ' ')
+    while (code->size > 0 && strchr(" \t", code->data[code->size - 1]) != NULL)
         code->size--;
-    if (code->size > 0 && code->data[code->size - 1] != '\n')
+    /* An empty line counts where it ends a directive that was to be continued. */
+    const bool is_continued = code->size > 1 && code->data[code->size - 2] == '\\';
+    if (code->size > 0 && (code->data[code->size - 1] != '\n' || is_continued))
         buffer_append(code, "\n", 1);
 }
 
@@ -39,9 +41,6 @@ bool source_without_comments(const struct buffer *text, struct buffer *code)
         if ((end[-1] == '\\' && *end == '\n') || (is_comment && is_in_header_name(code)))
             return false;
         if (*next == '\n') {
-            /* A blank line ends a directive whose last line was to be continued. */
-            if (next - start >= 2 && next[-1] == '\n' && next[-2] == '\\')
-                buffer_append_text(code, "#\n");
             end_line(code);
         } else if (!is_comment) {
             buffer_append(code, next, (size_t)(end - next));
@@ -70,6 +69,17 @@ static bool is_one_of(const char *name, const struct strvec *files)
     return false;
 }
 
+/* A function's name has the place of any lambda among its template's arguments, and constant
+ * expressions can use it and leave no trace. */
+static bool reads_comments_or_places(const struct source_line *line)
+{
+    const char *text = text_slice(line->start, line->size);
+    if (line->kind == LINE_DIRECTIVE)
+        return text_contains_any(text, TEXTS("-Wdocumentation", "-Weverything")) &&
+               strstr(text, " ignored ") == NULL;
+    return strstr(text, "__PRETTY_FUNCTION__") != NULL && strstr(text, "assert_fail") == NULL;
+}
+
 bool source_shows_lines(const struct buffer *text, const struct strvec *files)
 {
     struct source_reader reader = source_read(text);
@@ -79,6 +89,8 @@ bool source_shows_lines(const struct buffer *text, const struct strvec *files)
     for (struct source_line line; source_next_line(&reader, &line);) {
         if (line.file != NULL)
             marker = line;
+        else if (reads_comments_or_places(&line))
+            return true;
         else if (memmem(line.start, line.size, SOURCE_LINE_MARK, strlen(SOURCE_LINE_MARK)) !=
                      NULL &&
                  (marker.file == NULL ||

@@ -1,5 +1,5 @@
-/* The releases and options for which tests/full/device_ir.bats shows that equal probes mean equal
- * PTX. Any other is compiled in full. */
+/* The options for which tests/full/device_ir.bats shows that equal probes mean equal PTX, and the
+ * releases on which the tests cover all the shortcuts. */
 #include "support/arena.h"
 #include "toolchains/tool.h"
 
@@ -37,6 +37,7 @@ static const struct {
 } tested[] = {
     {"cicc", {1201, 1300}},
     {"cudafe++", {1201, 1300}},
+    {"gcc", {12}},
     {"clang", {18, 19, 22}},
 };
 /* clang-format on */
@@ -53,11 +54,13 @@ bool tool_suits_probe(const struct step *step)
     return false;
 }
 
-bool tool_is_tested(const struct step *step, unsigned release)
+bool tool_is_tested(const struct plan *plan, const struct step *step)
 {
+    const bool is_host = step->kind == STEP_HOST_COMPILE && !step->reads_source;
+    const unsigned release = is_host ? plan->host_release : plan->release;
     for (size_t i = 0; i < COUNT_OF(tested); i++)
         for (const unsigned *known = tested[i].releases; *known != 0; known++)
-            if (*known == release && text_equal(tested[i].tool, step->tool))
+            if (*known == release && text_equal(tested[i].tool, is_host ? "gcc" : step->tool))
                 return true;
     return false;
 }

@@ -26,7 +26,7 @@ enum {
     WAKE_MILLISECONDS = 500,
     /* With less than this share of the memory free, snapshots leave. */
     PRESSURE_SHARE = 8,
-    CALLER_SECONDS = 5,
+    HANDSHAKE_SECONDS = 5,
 };
 
 #define OOM_SCORE "/proc/self/oom_score_adj"
@@ -54,6 +54,14 @@ static bool receive_all(int fd, void *bytes, size_t size)
     return file_read_up_to(fd, bytes, size) == (ssize_t)size;
 }
 
+/* 0 is for ever. */
+static void set_patience(int fd, time_t seconds)
+{
+    const struct timeval patience = {.tv_sec = seconds};
+    (void)setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    (void)setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+}
+
 void resident_call(const struct snapshot_request *request)
 {
     const int fd = *request->resume == '\0' ? -1 : pool_connect(request->pool, request->resume);
@@ -62,12 +70,19 @@ void resident_call(const struct snapshot_request *request)
     char accepted = 0;
     int status = 0;
     wire_put_texts(&message, &environment);
-    if (fd < 0 || !send_all(fd, message.data, message.size) || shutdown(fd, SHUT_WR) != 0 ||
-        !receive_all(fd, &accepted, 1)) {
+    set_patience(fd, HANDSHAKE_SECONDS);
+    errno = 0;
+    const bool is_accepted = fd >= 0 && send_all(fd, message.data, message.size) &&
+                             shutdown(fd, SHUT_WR) == 0 && receive_all(fd, &accepted, 1);
+    if (!is_accepted && errno != EAGAIN) {
         close(fd);
         return;
     }
-    if (receive_all(fd, &status, sizeof status) && WIFEXITED(status))
+    /* One that does not answer has been stopped, and might yet wake and use the folder. */
+    if (!is_accepted)
+        pool_dismiss(request->pool, request->resume);
+    set_patience(fd, 0);
+    if (is_accepted && receive_all(fd, &status, sizeof status) && WIFEXITED(status))
         _exit(WEXITSTATUS(status));
     (void)snapshot_report_write(SNAPSHOT_FOLDER, (struct snapshot_report){0});
     _exit(EXIT_FAILURE);
@@ -174,8 +189,7 @@ static void serve(struct resident *resident, struct snapshot_request *request)
         struct arena_block *mark = arena_mark();
         struct buffer message = {0};
         const int caller = pool_accept(&resident->seat);
-        const struct timeval patience = {.tv_sec = CALLER_SECONDS};
-        (void)setsockopt(caller, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+        set_patience(caller, HANDSHAKE_SECONDS);
         if (file_read_fd(caller, FILE_READ_LIMIT, &message) && message.size > 0 && fork() == 0) {
             (void)futimens(resident->seat.about, NULL);
             close(resident->seat.about);
