@@ -19,7 +19,7 @@ compile() {
   printf '%s\t%s\t%s\n' "$1" "$elapsed" "$cpu" | tee -a times >&2
 }
 
-# nvcc takes as long for one edit as for another, so it runs once in a round.
+# nvcc takes as long for one edit as for another, so it runs only three times.
 check() {
   compile nvcc nvcc "$1"
   [ "$(code_of nvcc.o)" = "$(code_of cudacc.o)" ] || { echo "cudacc's output is not nvcc's" >&2 && exit 1; }
@@ -27,17 +27,25 @@ check() {
 
 compile cold cudacc first.cu
 check first.cu
-for ((round = 1; round <= ${ROUNDS:-5}; round++)); do
+rounds=$(seq "${ROUNDS:-5}")
+for round in $rounds; do
   sed -i "/kernel edit/s/1\.[0-9]*f/1.${round}3f/" first.cu
   compile "kernel edit" cudacc first.cu
+done
+check first.cu
+for round in $rounds; do
   sed -i "/host edit/s/1[0-9][0-9]/$((100 + round))/" first.cu
   compile "host edit" cudacc first.cu
+done
+for round in $rounds; do
   sed -i "1i // Comment $round, which moves every line." first.cu
   compile comment cudacc first.cu
-  sed "s/scale/scale$round/" first.cu >other$round.cu
-  compile "another file" cudacc other$round.cu
-  check other$round.cu
 done
+for round in $rounds; do
+  sed "s/scale/scale$round/" first.cu >"other$round.cu"
+  compile "another file" cudacc "other$round.cu"
+done
+check "other$round.cu"
 
 # share SCENARIO COLUMN COMMAND...: of nvcc's median, for the time that the command picks.
 share() {

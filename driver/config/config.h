@@ -31,12 +31,12 @@ struct config {
     bool recache;
     const char *host_launcher;
 
-    bool device_ir_cutoff;
     double device_ir_cutoff_ratio;
-    bool late_binding;
-    bool snapshots;
     uint64_t snapshot_memory; /* 0 for a share of the machine's */
     double snapshot_idle;     /* seconds */
+    bool device_ir_cutoff;
+    bool late_binding;
+    bool snapshots;
     bool precompiled_headers;
     bool token_cutoff;
     bool huge_pages;

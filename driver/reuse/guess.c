@@ -5,7 +5,7 @@
 #include "support/file.h"
 
 /* An input that comes from the cache is there sooner than this. */
-static const double patience_seconds = 0.03;
+static const double patience_seconds = 0.01;
 
 /* The position of the input that the step's guess does without. */
 static size_t guessed_position(const struct step *step, const struct step *guess)

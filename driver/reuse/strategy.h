@@ -41,6 +41,7 @@ extern const struct strategy worker_strategy;
 extern const struct strategy snapshot_strategy;
 extern const struct strategy precompiled_strategy;
 extern const struct strategy prelude_strategy;
+extern const struct strategy macros_strategy;
 
 /* Whether the scheduler should start the step as TASK_ANYWHERE. */
 bool worker_wants(const struct run *run, const struct step *step);

@@ -11,7 +11,7 @@
 static const struct strategy *const strategies[] = {
     &guess_strategy,         &step_cache_strategy,    &rebind_strategy, &comments_strategy,
     &cutoff_inputs_strategy, &cutoff_source_strategy, &worker_strategy, &snapshot_strategy,
-    &precompiled_strategy,   &prelude_strategy,
+    &precompiled_strategy,   &prelude_strategy,       &macros_strategy,
 };
 
 static void try_from(size_t first, struct task *task, struct step_result *result)

@@ -11,6 +11,7 @@
 #include <poll.h>
 
 enum {
+    FIRST_POLL_MILLISECONDS = 11, /* by when a guess may start */
     SLOT_POLL_MILLISECONDS = 25,
     IDLE_POLL_MILLISECONDS = 500,
     LONG_STEP_SECONDS = 60,
@@ -244,11 +245,14 @@ bool run_steps_among(struct run *run, const bool *targets)
         if (process_interruption() != 0)
             schedule.first_unwanted = 0;
         schedule.is_watching = false;
+        const size_t before = schedule.running;
         start_steps(&schedule);
         if (schedule.running == 0)
             break;
         await_steps(&schedule, polled,
-                    schedule.is_watching ? SLOT_POLL_MILLISECONDS : IDLE_POLL_MILLISECONDS);
+                    !schedule.is_watching       ? IDLE_POLL_MILLISECONDS
+                    : schedule.running > before ? FIRST_POLL_MILLISECONDS
+                                                : SLOT_POLL_MILLISECONDS);
     }
     slots_close(&schedule.slots);
     return run->failed == run->plan.count && process_interruption() == 0;

@@ -31,6 +31,7 @@ struct source_reader {
 struct source_reader source_read(const struct buffer *text);
 /* False at the end, or when the reader has failed. */
 bool source_next_line(struct source_reader *reader, struct source_line *line);
+bool source_marker_names(const struct source_line *marker, const char *name);
 /* The end of the string, character, comment, word or number at `start`, or else of its first byte.
  */
 const char *source_token_end(const char *start);

@@ -129,3 +129,47 @@ RAN='ran|ran_from_snapshot|hit'
     done
   done
 }
+
+@test "after an edit below the includes, only the rest is preprocessed" {
+  mkdir sub system
+  cat >sub/common.h <<'EOF'
+#pragma once
+#define KEPT 1
+#pragma push_macro("KEPT")
+#undef KEPT
+#define KEPT 2
+#pragma pop_macro("KEPT")
+#define GONE 1
+#undef GONE
+#undef linux
+#pragma GCC poison forbidden
+enum { COUNTED = __COUNTER__ };
+EOF
+  echo '#define COMPARE(a, b) ((a) < (b))' >system/quiet.h
+  : >sub/beside.h
+  local flags=(-isystem system -Xcompiler -Wsign-compare -MD -MF k.d)
+  below() {
+    printf '#include <quiet.h>\n#include "common.h"\n#include "common.h"\n%s\n' "$1" >sub/k.cu
+    matches_nvcc sub/k.cu "${flags[@]}"
+  }
+  below 'int first;'
+  below 'int second;'
+  await_headers
+  for text in 'int f(int linux, int GONE) { return KEPT + linux + GONE + __LINE__; } const char *file = __FILE__;' \
+    'bool f(int a, unsigned b) { return COMPARE(a, b); }' \
+    $'#if __has_include("beside.h")\nint found;\n#endif'; do
+    below "$text"
+    [ "$(origins preprocess)" = ran_with_precompiled_header ]
+    grep -q sub/common.h k.d
+  done
+  rm sub/beside.h
+  matches_nvcc sub/k.cu "${flags[@]}"
+  for text in 'int count = __COUNTER__;' 'int forbidden;' 'const char *base = __BASE_FILE__;' \
+    $'#/**/include "common.h"\nint again;' $'#warning late\nint warns;'; do
+    below "$text"
+    [ "$(origins preprocess)" = ran ]
+  done
+  sed -i 's/KEPT 1/KEPT 3/' sub/common.h
+  below 'int kept = KEPT;'
+  [ "$(origins preprocess)" = ran ]
+}

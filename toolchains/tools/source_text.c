@@ -101,7 +101,7 @@ const char *source_name(const struct buffer *text)
                : NULL;
 }
 
-static bool names(const struct source_line *marker, const char *name)
+bool source_marker_names(const struct source_line *marker, const char *name)
 {
     return marker->name_size == strlen(name) && text_starts(marker->file, name);
 }
@@ -137,7 +137,7 @@ bool source_compact(const struct buffer *text, const char *new_name, struct comp
         }
         if (line.file != NULL || line.kind == LINE_BLANK)
             continue;
-        const bool is_own = names(&marker, name);
+        const bool is_own = source_marker_names(&marker, name);
         const char *end = reader.next < reader.end ? reader.next : reader.end;
         if (is_own && unwritten == marker.start)
             unwritten = put_renamed(kept, &marker, new_name);

@@ -56,7 +56,8 @@ bool tool_suits_probe(const struct step *step)
 
 bool tool_is_tested(const struct plan *plan, const struct step *step)
 {
-    const bool is_host = step->kind == STEP_HOST_COMPILE && !step->reads_source;
+    const bool is_host =
+        step->kind == STEP_PREPROCESS || (step->kind == STEP_HOST_COMPILE && !step->reads_source);
     const unsigned release = is_host ? plan->host_release : plan->release;
     for (size_t i = 0; i < COUNT_OF(tested); i++)
         for (const unsigned *known = tested[i].releases; *known != 0; known++)
