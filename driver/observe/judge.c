@@ -270,21 +270,6 @@ static void note_reads(struct watch *watch, const struct event *event)
         if (expands_time(watch))
             refuse(watch, REASON_TIME_MACRO);
         break;
-    case EVENT_READ:
-    case EVENT_ABSENT:
-    case EVENT_PRESENT:
-    case EVENT_LISTED:
-    case EVENT_RESOLVED:
-    case EVENT_READ_LINK:
-    case EVENT_LOADED:
-    case EVENT_EXECUTED:
-        if (strset_add(&watch->seen,
-                       text_format("%c%d%s", event->kind,
-                                   event->kind == EVENT_PRESENT && records_stamps(watch),
-                                   event->text)) &&
-            !is_irrelevant(watch, event))
-            take_event(watch, event);
-        break;
     case EVENT_WROTE:
     case EVENT_REMOVED:
     case EVENT_STARTING:
@@ -295,7 +280,14 @@ static void note_reads(struct watch *watch, const struct event *event)
     case EVENT_VARIABLE:
         break;
     default:
-        refuse(watch, REASON_UNOBSERVED);
+        if (!event_looks_at_path(event))
+            refuse(watch, REASON_UNOBSERVED);
+        else if (strset_add(&watch->seen,
+                            text_format("%c%d%s", event->kind,
+                                        event->kind == EVENT_PRESENT && records_stamps(watch),
+                                        event->text)) &&
+                 !is_irrelevant(watch, event))
+            take_event(watch, event);
     }
 }
 

@@ -72,6 +72,17 @@ struct events log_close(const struct open_log *log)
     return log_parse(&bytes);
 }
 
+bool event_looks_at_path(const struct event *event)
+{
+    static const enum observer_event kinds[] = {EVENT_READ,   EVENT_ABSENT,   EVENT_PRESENT,
+                                                EVENT_LISTED, EVENT_RESOLVED, EVENT_READ_LINK,
+                                                EVENT_LOADED, EVENT_EXECUTED};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (event->kind == kinds[i])
+            return true;
+    return false;
+}
+
 bool event_finds_module(const struct event *event)
 {
     return event->kind == EVENT_PRESENT && text_ends(event->text, ".py") &&

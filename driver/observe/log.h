@@ -79,6 +79,8 @@ struct open_log {
     int library_fd;
 };
 
+/* Whether its text is a path that was read, run or looked for. */
+bool event_looks_at_path(const struct event *event);
 /* Python only looks at a module that it has compiled before, which counts as reading it. */
 bool event_finds_module(const struct event *event);
 

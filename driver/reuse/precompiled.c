@@ -32,11 +32,12 @@ static struct strvec making_command(const struct step *step)
     struct strvec argv = {0};
     for (size_t i = 0; i < step->argv.count; i++) {
         const char *word = step->argv.items[i];
+        if (i > 0 && text_equal(step->argv.items[i - 1], "-x"))
+            word = "c++-header";
         if (!text_equal(word, step->host_source) && !text_equal(word, step->outputs->path) &&
             !text_equal(word, "-o"))
             strvec_push(&argv, text_equal(word, "-S") ? "-c" : word);
     }
-    argv.items[strvec_find(&argv, "-x") + 1] = "c++-header";
     return argv;
 }
 

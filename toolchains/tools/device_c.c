@@ -60,7 +60,8 @@ static bool read_items(const struct buffer *text, struct items *items)
             if (isalpha((unsigned char)*next) || *next == '_')
                 strvec_push(&item.words, text_slice(next, (size_t)(end - next)));
             depth += (*next == '{') - (*next == '}');
-            last = *next == ' ' ? last : *next;
+            if (*next != ' ')
+                last = *next;
             item.has_more |= depth == 0 && *next == ';' && end < line.start + line.size &&
                              end[strspn(end, " ")] != '\n';
         }

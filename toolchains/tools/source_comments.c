@@ -89,12 +89,11 @@ bool source_shows_lines(const struct buffer *text, const struct strvec *files)
     for (struct source_line line; source_next_line(&reader, &line);) {
         if (line.file != NULL)
             marker = line;
-        else if (reads_comments_or_places(&line))
-            return true;
-        else if (memmem(line.start, line.size, SOURCE_LINE_MARK, strlen(SOURCE_LINE_MARK)) !=
-                     NULL &&
-                 (marker.file == NULL ||
-                  is_one_of(text_slice(marker.file, marker.name_size), files)))
+        else if (reads_comments_or_places(&line) ||
+                 (memmem(line.start, line.size, SOURCE_LINE_MARK, strlen(SOURCE_LINE_MARK)) !=
+                      NULL &&
+                  (marker.file == NULL ||
+                   is_one_of(text_slice(marker.file, marker.name_size), files))))
             return true;
     }
     return reader.failed;

@@ -11,6 +11,12 @@
 
 #define IN_FOLDER(name) SNAPSHOT_FOLDER "/" name
 
+static const char *setting(const char *name)
+{
+    const char *value = getenv(name);
+    return value == NULL ? "" : value;
+}
+
 static bool open_as(int fd, const char *path, int flags)
 {
     const int opened = open(path, flags, 0600);
@@ -20,7 +26,7 @@ static bool open_as(int fd, const char *path, int flags)
 bool past_enter_folder(struct snapshot_request *request)
 {
     const int output = O_WRONLY | O_CREAT | O_APPEND;
-    return open_as(SNAPSHOT_FOLDER_FD, getenv(SNAPSHOT_FOLDER_VARIABLE), O_PATH | O_DIRECTORY) &&
+    return open_as(SNAPSHOT_FOLDER_FD, setting(SNAPSHOT_FOLDER_VARIABLE), O_PATH | O_DIRECTORY) &&
            open_as(INPUT_FD, IN_FOLDER(SNAPSHOT_INPUT), O_RDONLY) &&
            open_as(STDOUT_FILENO, IN_FOLDER(SNAPSHOT_OUT), output) &&
            open_as(STDERR_FILENO, IN_FOLDER(SNAPSHOT_ERR), output) &&
@@ -29,19 +35,8 @@ bool past_enter_folder(struct snapshot_request *request)
 
 static bool is_about_file(const struct event *event)
 {
-    switch (event->kind) {
-    case EVENT_READ:
-    case EVENT_ABSENT:
-    case EVENT_PRESENT:
-    case EVENT_LISTED:
-    case EVENT_RESOLVED:
-    case EVENT_READ_LINK:
-    case EVENT_LOADED:
-    case EVENT_EXECUTED:
-        return !text_matches_any(event->text, TEXTS("/proc/*", "/sys/*", "/dev/*"));
-    default:
-        return false;
-    }
+    return event_looks_at_path(event) &&
+           !text_matches_any(event->text, TEXTS("/proc/*", "/sys/*", "/dev/*"));
 }
 
 /* Returns the last time that any of the files changed. */
@@ -101,7 +96,7 @@ static bool keep_file(struct past *past, const char *path)
 
 bool past_record(struct past *past, double started)
 {
-    const int log = open(getenv(OBSERVER_LOG_VARIABLE), O_RDONLY);
+    const int log = open(setting(OBSERVER_LOG_VARIABLE), O_RDONLY);
     *past = (struct past){path_cwd(), log_read(log), .knows_source = names_were_read()};
     close(log);
     past->events = log_parse(&past->log);
@@ -125,7 +120,7 @@ bool past_holds(const struct past *past)
     struct buffer now = {0};
     (void)describe_surroundings(&past->events, &now);
     return now.size == past->surroundings.size &&
-           memcmp(now.data, past->surroundings.data, now.size) == 0;
+           memcmp(buffer_text(&now), buffer_text(&past->surroundings), now.size) == 0;
 }
 
 bool past_replay(const struct past *past)
@@ -136,6 +131,6 @@ bool past_replay(const struct past *past)
         if (!file_write(path, contents.data, contents.size))
             return false;
     }
-    const int log = open(getenv(OBSERVER_LOG_VARIABLE), O_WRONLY);
+    const int log = open(setting(OBSERVER_LOG_VARIABLE), O_WRONLY);
     return log_write(log, &past->log) && close(log) == 0;
 }
