@@ -23,7 +23,7 @@
 #include <unistd.h>
 
 enum {
-    WAKE_MILLISECONDS = 500,
+    WAKE_MILLISECONDS = 1000,
     /* With less than this share of the memory free, snapshots leave. */
     PRESSURE_SHARE = 8,
     HANDSHAKE_SECONDS = 5,
@@ -38,6 +38,7 @@ struct resident {
     struct pool_seat seat;
     struct past past;
     struct machine machine;
+    uint64_t least_free;
     /* The tool's own, for its workers. */
     struct sigaction handlers[COUNT_OF(ending_signals)];
     struct buffer oom_score;
@@ -88,9 +89,9 @@ void resident_call(const struct snapshot_request *request)
     _exit(EXIT_FAILURE);
 }
 
-static bool is_under_pressure(const struct machine *machine, uint64_t wanted)
+static bool is_under_pressure(const struct resident *resident, uint64_t wanted)
 {
-    return machine_available_memory(machine) < machine_memory(machine) / PRESSURE_SHARE + wanted;
+    return machine_available_memory(&resident->machine) < resident->least_free + wanted;
 }
 
 static uint64_t own_memory(void)
@@ -177,8 +178,7 @@ static void serve(struct resident *resident, struct snapshot_request *request)
     const double idle_seconds = (double)request->idle_milliseconds / 1e3;
     double last_used = process_steady_clock();
     while (!pool_is_dismissed(&resident->seat)) {
-        if (process_steady_clock() - last_used > idle_seconds ||
-            is_under_pressure(&resident->machine, 0)) {
+        if (process_steady_clock() - last_used > idle_seconds || is_under_pressure(resident, 0)) {
             pool_dismiss(request->pool, resident->member.name);
             break;
         }
@@ -211,7 +211,8 @@ bool resident_fork(struct snapshot_request *request, const struct snapshot_stop 
     struct resident resident = {.member = {.title = request->title, .bytes = own_memory()},
                                 .machine = machine_find("")};
     const uint64_t bytes = resident.member.bytes;
-    if (bytes > request->budget || is_under_pressure(&resident.machine, bytes) ||
+    resident.least_free = machine_memory(&resident.machine) / PRESSURE_SHARE;
+    if (bytes > request->budget || is_under_pressure(&resident, bytes) ||
         !past_record(&resident.past, started))
         return false;
     resident.member.name = resident.past.knows_source ? stop->own_name : stop->shared_name;
