@@ -58,8 +58,9 @@ static bool may_hide_source(const struct step *step, const char *name, const str
 {
     const struct front_end *front_end = tool_of(step)->front_end;
     const bool is_tidy = name[0] == '/' && !text_contains_any(name, TEXTS("//", "/./", "/../"));
-    return is_plain(name) && !text_contains_any(text->data, front_end->name_readers) &&
-           (is_tidy || !step_has_argument(step, front_end->path_flags));
+    struct strvec askers = {0};
+    return is_plain(name) && (is_tidy || !step_has_argument(step, front_end->path_flags)) &&
+           source_position_askers(text, &askers) && !strvec_contains(&askers, name);
 }
 
 static bool write_input(struct disguise *disguise)

@@ -49,10 +49,11 @@ struct compact_source {
 bool source_compact(const struct buffer *text, const char *new_name,
                     struct compact_source *compact);
 
-/* Texts that put a position into the code. */
-extern const char *const source_position_readers[];
+/* Adds the files whose names or positions the code asks for, as markers spell them. False if that
+ * may be any file. */
+bool source_position_askers(const struct buffer *text, struct strvec *files);
 /* Appends the source's tokens, with the file that each is in; and which of them share a line, if it
- * `keeps_lines`. False if the code may ask for its own position. */
+ * `keeps_lines`. A file that asks for its positions keeps them. False if any file may. */
 bool source_tokens(const struct buffer *text, bool keeps_lines, struct buffer *tokens);
 
 /* Of a file as it was written: appends its lines, less comments and blank ones. */

@@ -30,7 +30,6 @@ struct front_end {
     const char *const *file_options;   /* whose value is a file's name */
     const char *const *source_options; /* whose value it reads only to make the module id */
     const char *const *path_flags;     /* make it complete and tidy the source's name */
-    const char *const *name_readers;   /* texts in the input that put that name into the code */
     const char *const
         *unsuited_flags; /* let it see where in its input a line is, or how long a name */
 };

@@ -249,7 +249,16 @@ matches_clang() {
   sed -i '1i // This moves an assertion.' checked.h
   matches_clang clang++-19
   [ "$(origins host-compile)" != same_tokens ]
-  for text in $'#if __LINE__ % 2\nint odd;\n#endif' 'int line = __builtin_LINE();' \
+  write_place_header
+  printf '#include "place.h"\nint host() { return logged(); }\n' >k.cu
+  matches_clang clang++-19
+  sed -i '1i // A licence.' k.cu
+  matches_clang clang++-19
+  [ "$(origins host-compile)" = same_tokens ]
+  sed -i '1i // This moves the call.' place.h
+  matches_clang clang++-19
+  for text in $'#include "place.h"\nint host() { return Place::current().line; }' \
+    $'#if __LINE__ % 2\nint odd;\n#endif' 'int line = __builtin_LINE();' \
     'template <class T> const char *name(T) { return __PRETTY_FUNCTION__; } const char *n = name([] {});' \
     'template <class T> constexpr int at(T) { return sizeof __PRETTY_FUNCTION__; } int n = at([] {});' \
     'int idle() { int unused; return 0; }'; do

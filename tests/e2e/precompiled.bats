@@ -110,6 +110,21 @@ RAN='ran|ran_from_snapshot|hit'
   CUDACC_TOKEN_CUTOFF=0 edited $'\n\n\n'"$loop" "$RAN"
 }
 
+@test "a header that asks for its own position does not tie the source to its lines" {
+  local use=$'#include "place.h"\n__global__ void k(int *p) { *p = logged(); } int host() { return logged(); }'
+  write_place_header
+  edited "$use" "$RAN" -O2
+  edited $'\n'"$use" same_tokens -O2
+  sed -i '2i // This moves the call.' place.h
+  edited $'\n'"$use" "$RAN" -O2
+  echo 'inline int relayed(Place place = Place::current()) { return place.line; }' >relay.h
+  for use in $'int host() { return Place::current().line; }' \
+    $'#include "relay.h"\nint host() { return relayed(); }'; do
+    edited $'#include "place.h"\n'"$use" "$RAN" -O2
+    edited $'\n#include "place.h"\n'"$use" "$RAN" -O2
+  done
+}
+
 @test "with debug information, a kernel edit that moves no line keeps the host side's object" {
   need "$NVCC121"
   for NVCC in "$NVCC" "$NVCC121"; do

@@ -90,6 +90,20 @@ void run() { k<<<1, 1>>>(); }\n' >'second file.cu'
   "$NVCC" -dlink c1.o c2.o -o linked.o
 }
 
+@test "they serve another file unless that asks for its own name" {
+  write_place_header
+  local name
+  for name in a other; do
+    printf '#include "place.h"\n__global__ void %s(int *p) { *p = logged(); }\n' $name >$name.cu
+  done
+  matches_nvcc a.cu
+  resumes other.cu
+  printf '#include "place.h"\ntemplate <char> __global__ void k() {}
+void run() { k<*Place::current().file><<<1, 1>>>(); }\n' >named.cu
+  matches_nvcc named.cu
+  grep -aq _Z1kILc110EEvv ours.o
+}
+
 @test "a snapshot that has made its module id serves only its own source" {
   printf 'int external;\n__device__ int on_device;\n#include <map>\n#include <set>\n' >common.h
   for name in a b; do

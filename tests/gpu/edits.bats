@@ -10,6 +10,7 @@ teardown() {
 
 @test "a PyTorch extension that was built from snapshots" {
   python3 -c 'import torch; assert torch.cuda.is_available()' || skip "needs a GPU and PyTorch"
+  export CUDACC_SNAPSHOT_IDLE=600
   cp "$ROOT/bench/workloads/extension.cu" .
   for factor in 1.25 1.5; do
     sed -i "/kernel edit/s/1\.[0-9]*f/${factor}f/" extension.cu

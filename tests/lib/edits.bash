@@ -32,6 +32,21 @@ await_headers() {
   return 1
 }
 
+# write_place_header: place.h asks for a position of its own, as PyTorch's logging does.
+write_place_header() {
+  cat >place.h <<'EOF'
+#include <map>
+struct Place {
+  const char *file;
+  int line;
+  __host__ __device__ static constexpr Place current(const char *file = __builtin_FILE(), int line = __builtin_LINE()) {
+    return {file, line};
+  }
+};
+__host__ __device__ inline int logged() { return Place::current().line + *Place::current().file; }
+EOF
+}
+
 # choose NAME WORD...: sets the variable. A subshell would not advance the seeded sequence.
 choose() {
   local -n chosen=$1

@@ -2,6 +2,7 @@
 #include "driver/reuse/keys.h"
 #include "driver/call/call_cache.h"
 #include "fake_steps.h"
+#include "toolchains/source_text.h"
 
 #define assert_same(left, right) assert_string_equal(left, right)
 #define assert_differ(left, right) assert_string_not_equal(left, right)
@@ -115,6 +116,48 @@ static void line_numbers_count_only_where_code_can_see_them(void **state)
                   key_of(one_step("# 2 \"k.cu\"\nint a;\n")));
 }
 
+static const char *askers_of(const char *header, const char *source)
+{
+    struct buffer text = {0};
+    struct strvec files = {0};
+    buffer_format(&text,
+                  "# 1 \"k.cu\"\n# 1 \"place.h\" 1\nstruct Place { int line; static Place "
+                  "current(int line = __builtin_LINE()) noexcept { return {line}; } };\n"
+                  "# 1 \"h.h\" 1\n%s\n# 2 \"k.cu\" 2\n%s\n",
+                  header, source);
+    return source_position_askers(&text, &files) ? strvec_join(&files, " ") : "any";
+}
+
+static void a_position_is_asked_for_where_the_call_is_or_else_anywhere(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {
+        {"", "int current; int f() { return (current); }", ""},
+        {"struct I { int current; template <int = 0> I(int x) : current(x) {} };", "", ""},
+        {"void f(int n) { n = 1; if (n >= 1) log(Place::current()); }", "int g();", "h.h"},
+        {"", "int f() { return __builtin_COLUMN(); }", "k.cu"},
+        {"", "void f() { log((Place::current)()); }", "k.cu"},
+        {"", "void f() { log(Other::current<int>()); }", "k.cu"},
+        {"void f() { log(Place::", "current()); }", "h.h k.cu"},
+        {"", "const char *text = \"current() __builtin_LINE()\";", ""},
+        {"void f(int line = __builtin_LINE());", "", "any"},
+        {"void f(Place place = Place::current());", "", "any"},
+        {"void f(Place place = {Place::current()});", "", "any"},
+        {"void f(int line = Place{}.line + g(Place::current()));", "", "any"},
+        {"void f(int line = [] { return __builtin_LINE(); }());", "", "any"},
+        {"struct S { Place place = Place::current(); };", "", "any"},
+        {"struct S { int other; Place place{Place::current()}; };", "", "any"},
+        {"struct S <% int other; Place place<%Place::current()%>; %>;", "", "any"},
+        {"struct current { static int n; current(int line = __builtin_LINE()); };", "", "any"},
+        {"template <int line = __builtin_LINE()> struct S;", "", "any"},
+        {"#pragma omp error at(execution)", "", "any"},
+        {"}", "", "any"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_string_equal(text_format("%zu %s", i, askers_of(cases[i][0], cases[i][1])),
+                            text_format("%zu %s", i, cases[i][2]));
+}
+
 /* In `command`, % stands for the working folder. */
 static const char *call_key_of(const char *command, const char *base_dir)
 {
@@ -186,6 +229,7 @@ int main(void)
         IN_EMPTY_FOLDER(a_step_key_leaves_out_what_differs_between_calls),
         IN_EMPTY_FOLDER(only_variables_that_change_outputs_are_in_a_key),
         IN_EMPTY_FOLDER(line_numbers_count_only_where_code_can_see_them),
+        IN_EMPTY_FOLDER(a_position_is_asked_for_where_the_call_is_or_else_anywhere),
         IN_EMPTY_FOLDER(a_call_key_holds_the_flags_and_the_source_but_not_the_output),
         IN_EMPTY_FOLDER(checkouts_share_a_call_key_only_under_base_dir),
         IN_EMPTY_FOLDER(the_released_call_key_stands),

@@ -113,7 +113,6 @@ static const struct front_end front_end = {
     .file_options = TEXTS("--*_file_name", "-o"),
     .source_options = TEXTS("--orig_src_*_name", "--frandom-seed"),
     .path_flags = TEXTS("-generate-line-info"),
-    .name_readers = TEXTS("__builtin_FILE", "__builtin_source_location"),
     .unsuited_flags =
         TEXTS("-g", "-lto", "-olto", "--emit-*", "-show-src", "--*tile*", "--wrap_diagnostics"),
 };

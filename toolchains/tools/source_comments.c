@@ -84,8 +84,12 @@ bool source_shows_lines(const struct buffer *text, const struct strvec *files)
 {
     struct source_reader reader = source_read(text);
     struct source_line marker = {0};
-    if (text_contains_any(buffer_text(text), source_position_readers))
+    struct strvec askers = {0};
+    if (!source_position_askers(text, &askers))
         return true;
+    for (size_t i = 0; i < askers.count; i++)
+        if (is_one_of(askers.items[i], files))
+            return true;
     for (struct source_line line; source_next_line(&reader, &line);) {
         if (line.file != NULL)
             marker = line;

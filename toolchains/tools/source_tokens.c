@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const source_position_readers[] = {"__builtin_LINE", "__builtin_COLUMN",
-                                               "__builtin_source_location", "omp error", NULL};
-
 /* Pairs of bytes that may be one token. */
 static const char fusing_pairs[] =
     "++ -- += -= *= /= %= &= |= ^= <= >= == != && || << >> -> :: .. .* "
@@ -62,7 +59,9 @@ bool source_tokens(const struct buffer *text, bool keeps_lines, struct buffer *t
     const char *written_file = "";
     long number = 1;
     long written_number = 0;
-    if (source_name(text) == NULL || text_contains_any(text->data, source_position_readers))
+    struct strvec askers = {0};
+    bool asks = false;
+    if (source_name(text) == NULL || !source_position_askers(text, &askers))
         return false;
     tokens->data = arena_reserve(tokens->data, &tokens->capacity, text->size, 1);
     buffer_append_text(tokens, source_name(text));
@@ -70,10 +69,12 @@ bool source_tokens(const struct buffer *text, bool keeps_lines, struct buffer *t
         if (line.kind == LINE_MARKER) {
             number = strtol(line.start + 1, NULL, 10) - 1;
             /* Of the flags, only the one for a system header has an effect. */
-            if (line.file != NULL)
+            if (line.file != NULL) {
                 file = text_format("%.*s %d", (int)line.name_size, line.file,
                                    memchr(line.file + line.name_size, '3',
                                           line.file_size - line.name_size) != NULL);
+                asks = strvec_contains(&askers, text_slice(line.file, line.name_size));
+            }
         }
         if (line.kind == LINE_MARKER || line.kind == LINE_BLANK)
             continue;
@@ -85,7 +86,9 @@ bool source_tokens(const struct buffer *text, bool keeps_lines, struct buffer *t
             buffer_append(tokens, "\n", 1);
         written_file = file;
         written_number = number;
-        if (line.kind == LINE_DIRECTIVE)
+        if (asks)
+            buffer_format(tokens, "\n#at %ld", number);
+        if (asks || line.kind == LINE_DIRECTIVE)
             buffer_format(tokens, "\n%.*s\n", (int)line.size, line.start);
         else
             put_code(&writer, &line);
