@@ -33,6 +33,12 @@ bool ctime_is_after(const struct stat *status, double moment)
            moment;
 }
 
+bool file_is_unchanged_since(const char *path, double moment)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !ctime_is_after(&status, moment);
+}
+
 bool ctime_is_settled(const struct stat *status)
 {
     return !ctime_is_after(status, process_clock() - tick_seconds);

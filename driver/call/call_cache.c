@@ -90,10 +90,9 @@ bool call_cache_get(const struct call *call, const struct call_key *key, const s
 /* Its words are in the key, where relocation has made their paths the same in every checkout. */
 static bool is_expanded_file(const struct call *call, const struct observation *observation)
 {
-    struct stat status;
     return path_map_shares_checkouts(&call->request.paths) &&
            strvec_contains(&call->request.expanded_files, observation->name) &&
-           stat(observation->name, &status) == 0 && !ctime_is_after(&status, call->started);
+           file_is_unchanged_since(observation->name, call->started);
 }
 
 void call_cache_gather(const struct run *run, struct observations *list)

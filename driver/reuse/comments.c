@@ -69,7 +69,6 @@ static bool renew_commented(const struct call *call, const struct buffer *codes,
     for (struct wire_reader reader = wire_read(codes); reader.left > 0 && !reader.failed;) {
         const char *path = wire_get_text(&reader);
         struct digest code[2];
-        struct stat status;
         wire_get_fixed(&reader, &code[0], sizeof code[0]);
         struct observation *old = list->items;
         while (old < list->items + list->count &&
@@ -84,7 +83,7 @@ static bool renew_commented(const struct call *call, const struct buffer *codes,
             continue;
         strvec_push(changed, path);
         if (!digest_code(path, &code[1]) || !hash_equal(code[0], code[1]) ||
-            stat(path, &status) != 0 || ctime_is_after(&status, call->started))
+            !file_is_unchanged_since(path, call->started))
             return false;
     }
     uint64_t cost = 0;
@@ -146,10 +145,9 @@ static void learn(struct task *task, void *trial, struct step_result *result)
     for (size_t i = 0; i < result->observations.count; i++) {
         const struct observation *read = &result->observations.items[i];
         struct digest code;
-        struct stat status;
         if (read->kind == OBSERVED_CONTENTS && is_in_project(task->step, result, read->name) &&
-            digest_code(read->name, &code) && stat(read->name, &status) == 0 &&
-            !ctime_is_after(&status, task->run->call->started)) {
+            digest_code(read->name, &code) &&
+            file_is_unchanged_since(read->name, task->run->call->started)) {
             wire_put_text(&codes, read->name);
             buffer_append(&codes, &code, sizeof code);
         }

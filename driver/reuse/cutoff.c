@@ -70,8 +70,9 @@ bool cutoff_begin(struct task *task, struct cutoff *cutoff)
         cutoff->probe = NULL;
         return false;
     }
-    task->probe_seconds = timings_load(task->run, task->step).probe_seconds;
-    return task->mode != TASK_GUESS && cutoff_will_probe(task->run, task->step);
+    const struct timings timings = timings_load(task->run, task->step);
+    task->probe_seconds = timings.probe_seconds;
+    return task->mode != TASK_GUESS && cutoff_pays(task->run, task->step, timings);
 }
 
 void cutoff_read_ir(const struct step *probe, struct cutoff *cutoff)

@@ -54,11 +54,10 @@ static bool observe_source(const struct call *call, const char *path, const stru
 {
     const struct observation_context context = facts_context(call);
     struct buffer now = {0};
-    struct stat status;
     return observations_take(list, &context, OBSERVED_CONTENTS, path) &&
            file_read(path, FILE_READ_LIMIT, &now) &&
-           hash_equal(hash_buffer(&now), hash_buffer(text)) && stat(path, &status) == 0 &&
-           !ctime_is_after(&status, call->started);
+           hash_equal(hash_buffer(&now), hash_buffer(text)) &&
+           file_is_unchanged_since(path, call->started);
 }
 
 static bool try_macros(struct task *task, void *memory, struct step_result *result)

@@ -12,6 +12,8 @@ bool digests_of_file(const struct store *store, const char *path, const struct s
 
 /* Whether the file may have changed after `moment`, as far as its timestamps can tell. */
 bool ctime_is_after(const struct stat *status, double moment);
+/* Whether the file is there, and has not changed after `moment`. */
+bool file_is_unchanged_since(const char *path, double moment);
 /* Whether it is old enough that another edit would give it another signature. */
 bool ctime_is_settled(const struct stat *status);
 

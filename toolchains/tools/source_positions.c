@@ -11,9 +11,9 @@
 
 #define RELAY "current"
 
-static const char *const builtins[] = {"__builtin_FILE", "__builtin_FILE_NAME",
-                                       "__builtin_LINE", "__builtin_COLUMN",
-                                       "__builtin_source_location", NULL};
+static const char *const builtins[] = {
+    "__builtin_FILE",   "__builtin_FILE_NAME",       "__builtin_LINE",
+    "__builtin_COLUMN", "__builtin_source_location", NULL};
 
 /* What lies between a pair of brackets. */
 struct level {
@@ -30,9 +30,9 @@ struct scan {
     size_t capacity;
     const char *file;
     const char *first_file; /* of the statement, or NULL between two */
-    const char *named;  /* the reader that a `(` would now call */
-    const char *closed; /* the reader whose parentheses have just ended */
-    bool is_static;     /* the declaration so far */
+    const char *named;      /* the reader that a `(` would now call */
+    const char *closed;     /* the reader whose parentheses have just ended */
+    bool is_static;         /* the declaration so far */
     bool is_lost;
     struct strvec *files;
 };
