@@ -25,7 +25,7 @@ static bool make_folder(const struct store *store, const char *path)
     const bool is_top = text_equal(path, store->dir);
     if (file_is_folder(path))
         return true;
-    if (is_top ? !file_make_folders(path_folder(path), 0777)
+    if (is_top ? store->stays_removed || !file_make_folders(path_folder(path), 0777)
                : !make_folder(store, path_folder(path)))
         return false;
     const mode_t before = store_set_umask(store);

@@ -42,9 +42,12 @@ static _Noreturn void work_alone(const struct task *task, const struct backgroun
     setenv("TMPDIR", pool, 1);
     call.scratch = scratch_folder_create();
     call.config.step_timeout = 0;
+    /* A script may remove the cache as soon as its build has ended. */
+    call.store.stays_removed = true;
     run.call = &call;
     if (call.scratch != NULL) {
-        if (!work->perform(&run, task->step, work->data) && process_interruption() == 0)
+        if (!work->perform(&run, task->step, work->data) && process_interruption() == 0 &&
+            file_is_folder(call.scratch))
             (void)store_put(&call.store, hopeless_key(work), &(struct buffer){0}, NULL);
         file_remove_tree(call.scratch);
     }

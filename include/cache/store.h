@@ -21,6 +21,7 @@ struct store {
     uint64_t compress_above; /* see store_put_outputs; 0 for no limit */
     bool group_shared;
     bool ignores_results;        /* results_get finds none */
+    bool stays_removed;          /* `dir` is not made if it is missing */
     const struct remote *remote; /* behind this store, or NULL */
 };
 

@@ -43,6 +43,19 @@ prepare_header() {
   "$CUDACC" explain --json | grep -q '"outcome": "hit"'
 }
 
+@test "a header in the making does not bring back a cache that was removed" {
+  printf '#include <regex>\n#include <random>\n#include <future>\n' >common.h
+  for name in a b c; do
+    write_source $name.cu "int $name() { return 1; }"
+    CUDACC_SNAPSHOTS=0 "$CUDACC" "$NVCC" -c $name.cu
+  done
+  maker=$(residents)
+  [ -n "$maker" ]
+  mv "$CUDACC_DIR" removed
+  await_ends "$maker"
+  [ ! -e "$CUDACC_DIR" ]
+}
+
 @test "warnings and pragmas are as without the header" {
   prepare_header '#pragma GCC diagnostic ignored "-Wfloat-equal"
 #pragma GCC diagnostic push

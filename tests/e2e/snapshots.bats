@@ -19,18 +19,6 @@ resumes() {
   [ "$(origins front-end) $(origins device-compile)" = "ran_from_snapshot ran_from_snapshot" ]
 }
 
-# await_ends PID...
-await_ends() {
-  local pid
-  for pid; do
-    for _ in $(seq 100); do
-      grep -qs '^State:.[^Z]' "/proc/$pid/status" || continue 2
-      sleep 0.1
-    done
-    return 1
-  done
-}
-
 # Its instantiation, which no snapshot spares, would take minutes.
 write_slow_source() {
   cat >"$1" <<'EOF'

@@ -24,6 +24,18 @@ residents() {
   "$CUDACC" stats --json | jq '.snapshots[].pid | select(. > 0)'
 }
 
+# await_ends PID...
+await_ends() {
+  local pid
+  for pid; do
+    for _ in $(seq 600); do
+      grep -qs '^State:.[^Z]' "/proc/$pid/status" || continue 2
+      sleep 0.1
+    done
+    return 1
+  done
+}
+
 await_headers() {
   for _ in $(seq 600); do
     "$CUDACC" stats --json | grep -q 'making a precompiled header' || return 0
