@@ -45,18 +45,25 @@ bool ctime_is_settled(const struct stat *status)
 }
 
 /* It stays open, since one step asks about hundreds of files. */
+static int table_fd = -1;
+static char *opened_for;
+
+void digests_close(void)
+{
+    if (table_fd >= 0)
+        close(table_fd);
+    table_fd = -1;
+}
+
 static int table_of(const struct store *store)
 {
-    static char *opened_for;
-    static int fd = -1;
-    if (fd < 0 || !text_equal(opened_for, store->dir)) {
+    if (table_fd < 0 || !text_equal(opened_for, store->dir)) {
         free(opened_for);
-        if (fd >= 0)
-            close(fd);
-        fd = store_open_file(store, "digests", O_RDWR);
-        opened_for = fd < 0 ? NULL : strdup(store->dir);
+        digests_close();
+        table_fd = store_open_file(store, "digests", O_RDWR);
+        opened_for = table_fd < 0 ? NULL : strdup(store->dir);
     }
-    return fd;
+    return table_fd;
 }
 
 /* Images with fixed timestamps reuse inode numbers, so a small file is known by its path too. A

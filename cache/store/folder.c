@@ -25,7 +25,9 @@ static bool make_folder(const struct store *store, const char *path)
     const bool is_top = text_equal(path, store->dir);
     if (file_is_folder(path))
         return true;
-    if (is_top ? store->stays_removed || !file_make_folders(path_folder(path), 0777)
+    if (store->adds_only_entries)
+        return false;
+    if (is_top ? !file_make_folders(path_folder(path), 0777)
                : !make_folder(store, path_folder(path)))
         return false;
     const mode_t before = store_set_umask(store);
@@ -47,13 +49,23 @@ const char *store_folder(const struct store *store, const char *name)
     return make_folder(store, path) ? path : NULL;
 }
 
+struct store store_for_background(const struct store *store)
+{
+    struct store prepared = *store;
+    for (unsigned shard = 0; shard < STORE_SHARD_COUNT; shard++)
+        (void)store_folder(store, store_shard_name(shard));
+    prepared.adds_only_entries = true;
+    return prepared;
+}
+
 int store_open_file(const struct store *store, const char *name, int flags)
 {
     if (store->dir == NULL)
         return -1;
     const char *path = path_join(store->dir, name);
     int fd = open(path, (flags & ~O_CREAT) | O_CLOEXEC);
-    if (fd < 0 && errno == ENOENT && store_folder(store, path_folder(name)) != NULL) {
+    if (fd < 0 && errno == ENOENT && !store->adds_only_entries &&
+        store_folder(store, path_folder(name)) != NULL) {
         const mode_t before = store_set_umask(store);
         fd = open(path, flags | O_CREAT | O_CLOEXEC, 0666);
         umask(before);

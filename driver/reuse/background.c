@@ -1,5 +1,6 @@
 #include "driver/reuse/background.h"
 
+#include "cache/digests.h"
 #include "driver/snapshot/pool.h"
 #include "support/file.h"
 #include "support/machine.h"
@@ -28,11 +29,12 @@ static void close_all_but(const struct pool_seat *seat)
 }
 
 static _Noreturn void work_alone(const struct task *task, const struct background_work *work,
-                                 const char *pool, const struct pool_seat *seat)
+                                 struct call call, const struct pool_seat *seat)
 {
-    struct call call = call_without_remote(task->run->call);
+    const char *pool = pool_path(call.store.dir);
     struct run run = *task->run;
     process_detach();
+    digests_close();
     close_all_but(seat);
     pool_sit(seat);
     /* Only one who dismisses it ever calls. */
@@ -42,8 +44,6 @@ static _Noreturn void work_alone(const struct task *task, const struct backgroun
     setenv("TMPDIR", pool, 1);
     call.scratch = scratch_folder_create();
     call.config.step_timeout = 0;
-    /* A script may remove the cache as soon as its build has ended. */
-    call.store.stays_removed = true;
     run.call = &call;
     if (call.scratch != NULL) {
         if (!work->perform(&run, task->step, work->data) && process_interruption() == 0 &&
@@ -69,8 +69,10 @@ void background_start(const struct task *task, const struct background_work *wor
         store_get(store, hopeless_key(work), &(struct buffer){0}, NULL) ||
         !pool_may_be_joined(pool) || !pool_join(pool, &member, &seat))
         return;
+    struct call call = call_without_remote(task->run->call);
+    call.store = store_for_background(&call.store);
     if (fork() == 0)
-        work_alone(task, work, pool, &seat);
+        work_alone(task, work, call, &seat);
     close(seat.about);
     close(seat.listener);
 }

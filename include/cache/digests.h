@@ -10,6 +10,9 @@ bool digests_of_path(const struct store *store, const char *path, struct digest 
 bool digests_of_file(const struct store *store, const char *path, const struct stat *status,
                      struct digest *digest);
 
+/* Closes the table of digests, which otherwise stays open. The next use opens it again. */
+void digests_close(void);
+
 /* Whether the file may have changed after `moment`, as far as its timestamps can tell. */
 bool ctime_is_after(const struct stat *status, double moment);
 /* Whether the file is there, and has not changed after `moment`. */

@@ -21,12 +21,15 @@ struct store {
     uint64_t compress_above; /* see store_put_outputs; 0 for no limit */
     bool group_shared;
     bool ignores_results;        /* results_get finds none */
-    bool stays_removed;          /* `dir` is not made if it is missing */
+    bool adds_only_entries;      /* see store_for_background */
     const struct remote *remote; /* behind this store, or NULL */
 };
 
 /* Makes `name` under the cache folder with the store's permissions. Returns its path, or NULL. */
 const char *store_folder(const struct store *store, const char *name);
+/* For work that outlasts the build, when a script may be removing the cache: any new folder would
+ * make that fail. Makes every entry's folder now, and returns a store that makes no more. */
+struct store store_for_background(const struct store *store);
 /* Opens a bookkeeping file under the cache folder, creating it with the store's permissions. */
 int store_open_file(const struct store *store, const char *name, int flags);
 

@@ -43,17 +43,19 @@ prepare_header() {
   "$CUDACC" explain --json | grep -q '"outcome": "hit"'
 }
 
-@test "a header in the making does not bring back a cache that was removed" {
+@test "a header in the making brings back no part of a cache that is being removed" {
   printf '#include <regex>\n#include <random>\n#include <future>\n' >common.h
-  for name in a b c; do
-    write_source $name.cu "int $name() { return 1; }"
-    CUDACC_SNAPSHOTS=0 "$CUDACC" "$NVCC" -c $name.cu
+  for part in "$CUDACC_DIR" "$CUDACC_DIR/v1"; do
+    for name in a b c; do
+      write_source $name.cu "int $name() { return 1; }"
+      CUDACC_SNAPSHOTS=0 "$CUDACC" "$NVCC" -c $name.cu
+    done
+    maker=$(residents)
+    [ -n "$maker" ]
+    mv "$part" "$(mktemp -d)"
+    await_ends "$maker"
+    [ ! -e "$part" ]
   done
-  maker=$(residents)
-  [ -n "$maker" ]
-  mv "$CUDACC_DIR" removed
-  await_ends "$maker"
-  [ ! -e "$CUDACC_DIR" ]
 }
 
 @test "warnings and pragmas are as without the header" {
