@@ -162,7 +162,8 @@ static void put_relations(struct strvec *fields, const struct call *call,
     struct strvec reals = strvec_copy(&folders->real);
     for (size_t i = 0; i < request->named_paths.count && i < MAX_FOLDERS; i++) {
         const char *real = path_real(request->named_paths.items[i]);
-        strvec_push(&reals, real == NULL ? "" : real);
+        /* An output is missing only until the compile, and must count the same after it. */
+        strvec_push(&reals, real == NULL ? text_format("%zu", i) : real);
     }
     for (size_t i = 0; i < reals.count; i++)
         strvec_push(fields, text_format("%zu", strvec_find(&reals, reals.items[i])));

@@ -49,6 +49,17 @@ write_environments() {
   [ "$(last_outcome)" = miss ]
 }
 
+@test "a search folder that does not exist is no obstacle, in a build folder that starts empty" {
+  write_environments '#define VALUE 1'
+  for folder in env-one env-three; do
+    rm -f k.o k.d
+    "$CUDACC" -c k.cu -I"$PWD/$folder" -I"$PWD/$folder/missing" -MD -MF "$PWD/k.d" -o "$PWD/k.o"
+  done
+  [ "$(last_outcome)" = hit ]
+  CUDACC_DISABLE=1 "$CUDACC" -c k.cu -I"$PWD/env-three" -o fresh.o
+  cmp k.o fresh.o
+}
+
 @test "a header that differs, or that only the new folder has, is noticed" {
   write_environments '#define VALUE 1'
   mkdir env-two last
