@@ -133,6 +133,24 @@ install_conda() {
   rmdir "$folder.partial"
 }
 
+# unpack_packages NAME PACKAGE...: for those that conflict with installed ones.
+unpack_packages() {
+  local folder=$TOOLCHAINS/$1 package
+  shift
+  [ ! -e "$folder" ] && command -v apt-get >/dev/null || return 0
+  update_package_lists
+  rm -rf "$folder.partial"
+  mkdir -p "$folder.partial"
+  if ! (cd "$folder.partial" && apt-get download -qq "$@"); then
+    say "The tests that need $* will be skipped"
+    return
+  fi
+  for package in "$folder.partial"/*.deb; do
+    dpkg-deb -x "$package" "$folder.partial"
+  done
+  mv "$folder.partial" "$folder"
+}
+
 install_pytorch() {
   local folder=$TOOLCHAINS/torch
   [ ! -x "$folder/bin/torchrun" ] || return 0
@@ -162,6 +180,7 @@ setup_full_tests() {
   install_packages "${FULL_PACKAGES[@]}"
   install_conda cuda132 cuda-version=13.2 "${CONDA_TOOLKIT[@]}"
   install_conda clang18 clangxx=18
+  unpack_packages openmp19 libomp-19-dev libomp5-19
   install_conda seaweedfs seaweedfs
   install_conda curl776 curl=7.76
   install_wheels wheels-newest "${TOOLKIT_WHEELS[@]/%/==13.*}"

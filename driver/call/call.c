@@ -14,6 +14,7 @@
 #include "plan/reasons.h"
 #include "support/file.h"
 #include "support/path.h"
+#include "toolchains/translation.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -79,6 +80,26 @@ int call_pass_on(struct call *call)
     return process_shell_status(failure);
 }
 
+/* It goes by the files that were read, so a hit warns too, and no result depends on the setting. */
+static void warn_of_libraries(const struct call *call, const struct backend *backend,
+                              const struct observations *list)
+{
+    if (backend->intent == NULL || !call->config.library_warnings)
+        return;
+    struct strvec warnings = {0};
+    for (size_t i = 0; i < list->count; i++) {
+        const char *warning = list->items[i].kind == OBSERVED_CONTENTS
+                                  ? translation_library_warning(backend, list->items[i].name)
+                                  : NULL;
+        if (warning != NULL)
+            strvec_push_unique(&warnings, warning);
+    }
+    for (size_t i = 0; i < warnings.count; i++)
+        text_notify("warning: %s. `cudacc compare` shows the difference; "
+                    "CUDACC_LIBRARY_WARNINGS=0 ends this warning",
+                    warnings.items[i]);
+}
+
 static bool serve_from_cache(struct progress *progress)
 {
     struct call *call = progress->call;
@@ -89,6 +110,7 @@ static bool serve_from_cache(struct progress *progress)
     }
     deliver_dependency_files(call);
     deliver_text(&found.out, &found.err, &found.notice);
+    warn_of_libraries(call, &call->backend, &found.observations);
     progress->summary.outcome = found.is_remote ? CALL_REMOTE_HIT : CALL_HIT;
     progress->summary.saved_seconds = found.seconds;
     progress->summary.notice = found.notice.size > 0 ? found.notice.data : NULL;
@@ -225,6 +247,11 @@ static int conclude(struct progress *progress, struct run *run)
     if (!run->is_whole)
         deliver_dependency_files(call);
     deliver_text(&result->out, &result->err, &result->notice);
+    if (run->backend.intent != NULL) {
+        struct observations read = {0};
+        call_cache_gather(run, &read);
+        warn_of_libraries(call, &run->backend, &read);
+    }
     /* It is about this machine as it is now, so it is no part of a stored result. */
     if (progress->diagnosis != NULL)
         (void)fputs(advice_lines(progress->diagnosis), stderr);

@@ -105,8 +105,11 @@ static const char *cause_when_nothing_changed(const struct past_call *before,
 static const char *other_checkout(const struct journal *journal, size_t index)
 {
     const struct past_call *now = &journal->calls[index];
-    if (now->sources.count == 0 || strvec_contains(&now->variables, "CUDACC_REPRODUCIBLE=1") ||
-        (now->variables.count > 0 && text_starts(now->variables.items[0], "CUDACC_BASE_DIR=")))
+    const bool is_whole = now->step_count == 1 && now->steps->kind == STEP_WHOLE;
+    const bool has_setting =
+        strvec_contains(&now->variables, "CUDACC_REPRODUCIBLE=1") ||
+        (now->variables.count > 0 && text_starts(now->variables.items[0], "CUDACC_BASE_DIR="));
+    if (now->sources.count == 0 || (has_setting && !is_whole))
         return NULL;
     const char *subject = past_call_subject(now);
     for (size_t i = index; i-- > 0;) {
@@ -116,6 +119,11 @@ static const char *other_checkout(const struct journal *journal, size_t index)
             text_equal(other, subject) ||
             !text_equal(path_relative(other, call->folder), path_relative(subject, now->folder)))
             continue;
+        if (is_whole)
+            return text_format(
+                "it was compiled before only as %s, and a compiler that runs as typed "
+                "is cached for one folder; `cudacc run` gets behind a wrapper",
+                other);
         return text_format(
             "it was compiled before only as %s; with CUDACC_BASE_DIR=%s, checkouts share results",
             other, path_common(call->folder, path_common(now->folder, other)));

@@ -14,6 +14,8 @@
     X(doctor, "[--json]", "list the compilers and toolkits found, and try each compiler")          \
     X(translate, "[--json] [--from DIALECT] [--to BACKEND] -- ARGS | --table",                     \
       "show what a command line becomes on another compiler")                                      \
+    X(compare, "[--json] [--with COMPILER] [--] [COMPILER] ARGS",                                  \
+      "build a command on two compilers, and compare their kernels")                               \
     X(stats, "[--json] [--zero] [--check]", "show hits, misses, time saved, size and rescues")     \
     X(explain, "[--json] [--all | FILE]", "say why a file was compiled again")                     \
     X(trace, "[--json] [-o FILE]",                                                                 \

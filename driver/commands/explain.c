@@ -62,13 +62,14 @@ static json_t *call_json(const struct journal *journal, size_t index)
     }
     const bool has_reason = call->reason[0] != '\0';
     return json_pack(
-        "{so so so so so so ss so so so so so}", "file", text_or_null(past_call_subject(call)),
+        "{so so so so so so ss so so so so so so}", "file", text_or_null(past_call_subject(call)),
         "outputs", report_json_texts(&call->outputs), "folder", report_json_text(call->folder),
         "compiler", text_or_null(call->compiler), "started", report_json_seconds(call->started),
         "seconds", report_json_seconds(call->duration), "outcome", call_outcome_name(call->outcome),
         "causes", report_json_texts(&causes), "reason", text_or_null(call->reason), "remedy",
         text_or_null(has_reason ? reason_advice(call->reason)->remedy : ""), "notice",
-        text_or_null(call->notice), "steps", steps);
+        text_or_null(call->notice), "ignored_backend", text_or_null(call->ignored_backend), "steps",
+        steps);
 }
 
 static const char *verdict(const struct past_call *call)
@@ -126,6 +127,11 @@ static void print_call(const struct journal *journal, size_t index)
         REPORT_ROW(&notes, "Not cached:", text_format("%s (%s)", advice->meaning, call->reason));
         REPORT_ROW(&notes, "To do:", advice->remedy);
     }
+    if (call->ignored_backend[0] != '\0')
+        REPORT_ROW(&notes, "Backend:",
+                   text_format("%s, not %s: a launcher ignores CUDACC_BACKEND. To translate, make "
+                               "cudacc the compiler",
+                               call->compiler, call->ignored_backend));
     const struct strvec notice = strvec_split(call->notice, "\n");
     for (size_t i = 0; i < notice.count; i++)
         REPORT_ROW(&notes, i == 0 ? report_styled(STYLE_WARNING, "Rescued:") : "", notice.items[i]);

@@ -20,6 +20,7 @@ enum fallback_mode {
 struct config {
     const char *backend; /* never NULL */
     const char *cuda_path;
+    bool library_warnings;
 
     const char *dir;   /* NULL only when there is no home to put it in */
     uint64_t max_size; /* 0 for no limit */

@@ -18,6 +18,8 @@
 const struct config_key config_keys[] = {
     {KEY(backend), KIND_PROGRAM, "auto", NULL, "auto, a kind of compiler, or its name or path"},
     {KEY(cuda_path), KIND_TOOLKIT, NULL, NULL, "root of the CUDA toolkit"},
+    {KEY(library_warnings), KIND_SWITCH, "true", NULL,
+     "warn of a library that leaves out code when it is translated"},
     {KEY(dir), KIND_PATH, NULL, NULL, "cache folder"},
     {KEY(max_size), KIND_SIZE, "10G", NULL, "size limit of the cache"},
     {KEY(compress_above), KIND_SIZE, "64M", NULL, "smaller outputs are kept uncompressed"},

@@ -114,6 +114,7 @@ void journal_encode_call(struct buffer *file, const struct past_call *call)
         put_step(&body, &call->steps[i]);
     for (size_t i = 0; i < call->step_count; i++)
         put_step_details(&body, &call->steps[i]);
+    wire_put_text(&body, call->ignored_backend);
     put_frame(file, CALL_MARK, &body);
 }
 
@@ -140,6 +141,7 @@ static bool get_call(struct wire_reader *body, struct past_call *call)
         get_step(body, &call->steps[i]);
     for (size_t i = 0; i < call->step_count; i++)
         get_step_details(body, &call->steps[i]);
+    call->ignored_backend = body->left == 0 ? "" : wire_get_text(body);
     return !body->failed;
 }
 

@@ -39,7 +39,8 @@ struct past_call {
     const char *notice;
     const char *folder;
     const char *compiler;
-    struct strvec sources; /* as typed, like the outputs */
+    const char *ignored_backend; /* the setting, if a launcher was given another compiler */
+    struct strvec sources;       /* as typed, like the outputs */
     struct strvec outputs;
     struct strvec arguments; /* each with its value; none when there were too many to keep */
     struct strvec variables; /* NAME=VALUE, of those that change outputs */

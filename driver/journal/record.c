@@ -7,6 +7,8 @@
 #include "support/file.h"
 #include "support/path.h"
 
+#include <stdlib.h>
+
 #define MAX_ARGUMENTS 2000
 
 static uint64_t microseconds(double seconds)
@@ -79,6 +81,21 @@ static struct strvec main_outputs(const struct request *request)
     return outputs;
 }
 
+static const char *ignored_backend(const struct call *call)
+{
+    const char *setting = call->config.backend;
+    const struct backend *backend = &call->backend;
+    /* A call that is not CUDA has no toolchain. */
+    if (!call->query.is_launcher || backend->toolchain == NULL ||
+        backend->toolchain == &ptxas_toolchain || text_equal(setting, "auto") ||
+        text_equal(setting, backend->toolchain->name))
+        return NULL;
+    const char *named =
+        backend_is_named(&call->query) ? file_find_program(setting, getenv("PATH")) : NULL;
+    const char *real = named == NULL ? NULL : path_real(named);
+    return backend->intent != NULL || text_equal(real, path_real(backend->path)) ? NULL : setting;
+}
+
 void journal_record(const struct call *call, const struct call_summary *summary)
 {
     const struct config *config = &call->config;
@@ -97,6 +114,7 @@ void journal_record(const struct call *call, const struct call_summary *summary)
         .notice = summary->notice,
         .folder = path_cwd(),
         .compiler = call->backend.path,
+        .ignored_backend = ignored_backend(call),
         .sources = call->request.sources,
         .outputs = text_equal(summary->reason, REASON_QUERY) && call->request.sources.count == 0
                        ? (struct strvec){0}

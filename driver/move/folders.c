@@ -8,9 +8,9 @@
 
 #define MAX_FOLDERS 256
 #define WHOLE_MAP "-ffile-prefix-map="
+#define DEBUG_MAP "-fdebug-prefix-map="
 
-static const char *const map_options[] = {WHOLE_MAP,
-                                          "-fdebug-prefix-map=", "-fmacro-prefix-map=", NULL};
+static const char *const map_options[] = {WHOLE_MAP, DEBUG_MAP, "-fmacro-prefix-map=", NULL};
 
 static bool is_movable(const char *folder)
 {
@@ -128,9 +128,21 @@ static void add_plain(struct folders *folders, const struct folders *more,
     }
 }
 
+/* A translation may add a map that the command line does not spell out. */
+static struct strvec words_with_maps(const struct call *call)
+{
+    struct strvec words = strvec_copy(&call->request.key_words);
+    const struct intent *intent = call->backend.intent;
+    const char *map = intent == NULL ? NULL : intent_value(intent, "debug-folder");
+    if (map != NULL)
+        strvec_push(&words, text_format(DEBUG_MAP "%s", map));
+    return words;
+}
+
 static bool choose_folders(const struct call *call, struct folders *folders)
 {
-    const struct prefix_maps maps = find_prefix_maps(&call->request.key_words);
+    const struct strvec words = words_with_maps(call);
+    const struct prefix_maps maps = find_prefix_maps(&words);
     const struct folders mapped = mapped_folders(&maps);
     struct folders toolkit = {0};
     struct folders working = {0};

@@ -92,7 +92,7 @@ static bool search_step(const struct search *search, const struct step *step)
 {
     const struct plan *plan = &search->run->plan;
     const struct tool *tool = tool_of(step);
-    if (step_has_argument(step, tool->encoding_flags))
+    if (step_has_argument(step, tool->encoding_flags) || step_has_argument(step, tool->inode_flags))
         return false;
     if (step->kind == STEP_PREPROCESS) {
         struct arena_block *mark = arena_mark();

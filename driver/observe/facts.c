@@ -63,6 +63,9 @@ const char *facts_value(const struct call *call, const char *name)
         return call->config.other_folders && !call->config.verify ? "yes" : "no";
     if (text_equal(name, FACT_WRAPPER_FLAGS))
         return "yes";
+    struct stat status;
+    if (text_starts(name, FACT_INODE) && stat(text_after(name, FACT_INODE), &status) == 0)
+        return text_format("%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
     struct rlimit stack;
     if (text_equal(name, FACT_STACK_LIMIT) && getrlimit(RLIMIT_STACK, &stack) == 0)
         return text_format("%ju", (uintmax_t)stack.rlim_cur);
@@ -175,6 +178,16 @@ static bool names_time_macro(const struct step *step, const struct step_result *
     return text_contains_any(strvec_join(&step->argv, " "), macros);
 }
 
+static void observe_inodes(const struct call *call, struct step_result *result)
+{
+    const size_t count = result->observations.count;
+    for (size_t i = 0; i < count; i++) {
+        const struct observation read = result->observations.items[i];
+        if (read.kind == OBSERVED_CONTENTS && !strset_contains(&result->programs, read.name))
+            facts_observe(call, text_format(FACT_INODE "%s", read.name), &result->observations);
+    }
+}
+
 void facts_observe_step(const struct call *call, const struct step *step,
                         struct step_result *result)
 {
@@ -185,6 +198,8 @@ void facts_observe_step(const struct call *call, const struct step *step,
         facts_observe(call, FACT_WORKING_FOLDER, list);
     if (step_has_argument(step, tool->processor_flags))
         facts_observe(call, FACT_PROCESSOR, list);
+    if (step_has_argument(step, tool->inode_flags))
+        observe_inodes(call, result);
     for (const char *const *name = tool->observed_variables; name != NULL && *name != NULL; name++)
         (void)observations_take(list, &context, OBSERVED_VARIABLE, *name);
     if (result->why_unstored == NULL && names_time_macro(step, result))

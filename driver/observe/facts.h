@@ -8,6 +8,7 @@
 #define FACT_WORKING_FOLDER "working folder"
 #define FACT_CALL_ID "output path" /* the working folder and the outputs' names */
 #define FACT_PROCESSOR "processor"
+#define FACT_INODE "inode of " /* and a path */
 #define FACT_TERMINAL "use of a terminal"
 #define FACT_MAY_CHANGE_FLAGS "permission to retry with other flags"
 #define FACT_MAY_CHANGE_COMPILER "permission to retry with another compiler"

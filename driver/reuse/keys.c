@@ -25,6 +25,9 @@ struct digest step_command_key(const struct plan *plan, const struct step *step)
         wire_put_text(&key, setting);
     }
     key_variables(&key, &step->env, tools_variable_scope(step));
+    /* Release 0.1.0 did not observe them. */
+    if (step_has_argument(step, tool_of(step)->inode_flags))
+        wire_put_text(&key, "inodes");
     for (size_t i = 0; i < step->output_count; i++)
         if (!step->outputs[i].discarded)
             wire_put_text(&key, path_map_to_portable(&plan->paths, step->outputs[i].path));

@@ -106,6 +106,8 @@ struct rendering {
         pattern, "", why, REFUSED, 0, 0                                                            \
     }
 
+#define TRIPLE_WORDS "nothing needed for this machine's own, and any other is **refused**"
+
 struct rendering_table {
     const struct rendering *rows;
     size_t count;

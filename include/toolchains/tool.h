@@ -55,6 +55,7 @@ struct tool {
     const char *const *encoding_flags;       /* put paths in it where no search would find them */
     const char *const *encoded_folder_flags; /* the same, for the working folder alone */
     const char *const *processor_flags;      /* tune it for this machine */
+    const char *const *inode_flags;          /* make it name things after its files' inodes */
     bool records_stamps;                     /* the size and time of each file that it looks at */
     /* For one whose calls to the C library do not show whether it expands a macro of the time. */
     const char *const *time_macros;

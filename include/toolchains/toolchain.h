@@ -97,6 +97,9 @@ struct toolchain {
 
     /* Running it. */
     const char *dry_run_flag; /* that makes it print its steps, or NULL */
+    /* In its dialect, those that make ptxas report on each kernel, under the name that gcc gives
+     * it. */
+    struct strvec (*comparison_flags)(const struct backend *backend);
     /* Appends the steps. Returns NULL, or the reason (reasons.h) to run the plain command. */
     const char *(*plan)(const struct request *request, const struct backend *backend,
                         struct plan *plan);

@@ -14,6 +14,8 @@ void translation_route(struct request *request, const struct backend *backend);
  * for people to read, whose outputs are written in place. */
 void translation_render(const struct request *request, const struct backend *backend,
                         struct plan *plan);
+/* Appends a line for each of the plan's commands. */
+void translation_print_commands(const struct plan *plan, struct buffer *text);
 /* False unless the preview is one command. */
 bool translation_plain_command(const struct request *request, const struct backend *backend,
                                struct strvec *argv, struct strvec *env);
@@ -23,6 +25,9 @@ struct intent translation_relocated_intent(const struct backend *backend, const 
 const char *translation_output(const struct plan *plan, struct step *step, const char *destination);
 /* The compiler for C, C++ and links: the one that was asked for, else g++; or NULL. */
 const char *translation_host_compiler(const struct intent *intent);
+
+/* What a library is known to do differently on this backend, if the file is its header; or NULL. */
+const char *translation_library_warning(const struct backend *backend, const char *file);
 
 /* One image of a fatbin. */
 struct target {

@@ -228,3 +228,14 @@ C
     noticed "-Ifirst$folder" "-Ilink$folder" -Ilast -c k.cu
   done
 }
+
+@test "in a second checkout, explain says that a wrapper is cached for one folder" {
+  printf '#!/bin/sh\n"%s" "$@" && true\n' "$NVCC" >nvcc_wrapper
+  chmod +x nvcc_wrapper
+  for checkout in one two; do
+    mkdir $checkout
+    write_lean $checkout/k.cu <<<'__global__ void k() {}'
+    (cd $checkout && NVCC_APPEND_FLAGS=$LEAN_FLAGS CUDACC_REPRODUCIBLE=1 "$CUDACC" ../nvcc_wrapper -ptx k.cu)
+  done
+  "$CUDACC" explain | grep 'cached for one folder; .cudacc run. gets behind a wrapper'
+}

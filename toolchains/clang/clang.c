@@ -65,12 +65,6 @@ static int report_failure(const struct request *request, const struct backend *b
     return exit.how == PROCESS_EXITED ? exit.code : 254;
 }
 
-static const char *banner(const struct backend *backend)
-{
-    return text_format("clang version 19.0.0 (its options only: cudacc translates them for %s)\n",
-                       backend_title(backend));
-}
-
 static bool involves_cuda(const struct intent *intent)
 {
     struct strvec signs = STRVEC("cuda-source", "arch", "openmp-offload", "toolkit", "device-link");
@@ -90,7 +84,11 @@ static const char *pair_with_toolkit(const struct request *request,
         if (!involves_cuda(&own))
             return NULL;
     }
-    const char *named = intent_value(backend->intent == NULL ? &own : backend->intent, "toolkit");
+    const struct intent *intent = backend->intent == NULL ? &own : backend->intent;
+    /* Release 0.1.0 could join a host pass and a device pass that did not match. */
+    if (clang_offloads_openmp(intent))
+        strvec_push(&backend->key_words, "inodes");
+    const char *named = intent_value(intent, "toolkit");
     const char *wanted = named != NULL ? named : query->cuda_path;
     backend->toolkit = toolkit_choose(wanted);
     if (backend->toolkit != NULL) {
@@ -116,6 +114,14 @@ static const char *caveat(const struct backend *backend)
                : NULL;
 }
 
+static struct strvec comparison_flags(const struct backend *backend)
+{
+    struct strvec flags = STRVEC("-Xcuda-ptxas", "-v");
+    if (backend->toolchain == &clang_toolchain && clang_major_version(backend) >= 18)
+        strvec_push(&flags, "-fclang-abi-compat=17");
+    return flags;
+}
+
 static const char *const own_arguments[] = {
     "--?(no-)@(offload-|cuda-@(gpu-arch|path|device|host|include|noopt))*", "-f?(no-)@(gpu|cuda)-*",
     "-@(xcuda|###|fopenmp-targets=*|Xcuda-*|Xarch_*|Xclang|emit-llvm)", "-no@(gpu|cuda)@(inc|lib)",
@@ -133,8 +139,10 @@ const struct toolchain clang_toolchain = {
     .options = &clang_options,
     .parse = parse,
     .describe = clang_describe,
-    .banner = banner,
+    .banner = clang_banner,
+    .print_steps = clang_print_steps,
     .dry_run_flag = "-###",
+    .comparison_flags = comparison_flags,
     .plan = clang_plan,
     .adjust_command = adjust_command,
     .report_failure = report_failure,

@@ -12,6 +12,9 @@ bool clang_ir_form(const struct step *step, bool is_optimised, const char *file,
 bool clang_preprocessed_form(const struct failed_compile *failure, enum source_side side,
                              struct preprocessed_form *form);
 void clang_describe(const struct request *request, struct intent *intent);
+bool clang_offloads_openmp(const struct intent *intent);
+const char *clang_banner(const struct backend *backend);
+void clang_print_steps(const struct backend *backend, const struct plan *plan, struct buffer *text);
 struct strvec clang_find(const struct backend_query *query, bool all);
 const char *clang_read_version(const char *text);
 /* One that does not say is taken for the newest. */

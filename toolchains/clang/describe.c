@@ -1,7 +1,10 @@
 /* A clang command line in neutral terms. */
 #include "toolchains/clang/clang.h"
 
+#include "support/path.h"
 #include "toolchains/args/gnu_style.h"
+
+#include <sys/utsname.h>
 
 /* clang's sqrtf is libdevice's approximate one, and its lambdas and constexpr functions are at home
  * on both sides. */
@@ -55,20 +58,52 @@ static void state_device_only_goal(struct intent *intent)
         intent_state(intent, "goal=cubin", NULL, origin);
 }
 
+/* The other compilers are told of another machine only by being given its gcc. */
+static void check_triple(struct intent *intent)
+{
+    const struct term *triple = intent_find(intent, "triple");
+    struct utsname machine;
+    if (triple != NULL &&
+        (uname(&machine) != 0 ||
+         !text_matches_any(triple->value, TEXTS(text_format("%s-*linux", machine.machine),
+                                                text_format("%s-*linux-gnu", machine.machine)))))
+        intent_refuse(intent, triple->origin,
+                      "it is not this machine, and the others cross-compile with another gcc");
+}
+
+/* The others can only map a prefix. */
+static void state_debug_folder(struct intent *intent)
+{
+    const struct term *folder = intent_find(intent, "debug-folder");
+    if (folder != NULL)
+        intent_state(intent, "debug-folder=%",
+                     text_format("%s=%s", path_spelled_cwd(), folder->value), folder->origin);
+}
+
+bool clang_offloads_openmp(const struct intent *intent)
+{
+    const struct strvec host_flags = intent_values(intent, "host-flag");
+    return intent_find(intent, "openmp-offload") != NULL ||
+           (intent_find(intent, "arch") != NULL && intent_find(intent, "cuda-source") == NULL &&
+            strvec_contains(&host_flags, "-fopenmp"));
+}
+
 void clang_describe(const struct request *request, struct intent *intent)
 {
     intent_state(intent, DEFAULTS, NULL, NULL);
     gnu_describe(request, intent);
+    if (clang_offloads_openmp(intent) && intent_find(intent, "arch") != NULL)
+        intent_state(intent, "openmp-offload?=true", NULL,
+                     text_format("-fopenmp %s", intent_find(intent, "arch")->origin));
     state_targets(intent);
+    check_triple(intent);
+    state_debug_folder(intent);
     if (intent_is(intent, "side", "device"))
         state_device_only_goal(intent);
-
-    struct strvec host_flags = intent_values(intent, "host-flag");
-    const struct term *target = intent_find(intent, "target");
-    if (target != NULL && intent_find(intent, "cuda-source") == NULL &&
-        strvec_contains(&host_flags, "-fopenmp"))
-        intent_state(intent, "openmp-offload?=true", NULL,
-                     text_format("-fopenmp %s", target->origin));
+    if (request->sources.count == 1 &&
+        text_equal(path_base(request->sources.items[0]), "CMakeCUDACompilerId.cu"))
+        intent_state(intent, "pre-include+=%", path_installed_config("cudacc/identify_as_clang.h"),
+                     NULL);
     if (intent_find(intent, "deps") != NULL && !intent_is(intent, "goal", "dependencies") &&
         request->sources.count == 1) {
         const char *source = request->sources.items[0];

@@ -17,6 +17,9 @@
 #define OWN_STEPS HARMLESS("it changes only how clang arranges its steps")
 #define TUNING HARMLESS("it tunes clang's optimiser and cannot change results")
 #define ABOUT_CLANG NOT_PORTABLE("it asks about clang's installation")
+#define THEIR_DEFAULT HARMLESS("the others do so anyway")
+#define DEBUG_DETAIL HARMLESS("it changes only details of clang's debug information")
+#define OWN_INSTALLATION HARMLESS("it changes only how clang finds its own parts")
 #define WARNING(name)                                                                              \
     {                                                                                              \
         name, NULL, FLAG, 0, MEANS("host-flag+=" name)                                             \
@@ -72,6 +75,10 @@ static const struct option rows[] = {
     {"-stdlib=", NULL, ATTACHED, 0, NOT_PORTABLE("the others use libstdc++")},
     {"-ftemplate-depth=", NULL, ATTACHED, 0, MEANS("template-depth=%")},
     {"-ftemplate-backtrace-limit=", NULL, ATTACHED, 0, MEANS("template-backtrace=%")},
+    {"-fconstexpr-depth=", NULL, ATTACHED, 0, MEANS("constexpr-depth=%")},
+    {"-fconstexpr-steps=", NULL, ATTACHED, 0, MEANS("constexpr-steps=%")},
+    {"-fbracket-depth=", "-foperator-arrow-depth=", ATTACHED, 0,
+     HARMLESS("the others have no such limit")},
 
     /* Device code. */
     {"--offload-arch=", "--cuda-gpu-arch=", LIST, 0, MEANS("arch+=%"), ROLE(TARGET)},
@@ -122,9 +129,13 @@ static const struct option rows[] = {
     {"-gdwarf", NULL, ATTACHED, 0, MEANS("host-flag+=-gdwarf% line-info=true")},
     {"-gsplit-dwarf", NULL, FLAG, OPTION_UNPLANNED, MEANS("host-flag+=-gsplit-dwarf")},
     {"-gz", NULL, ATTACHED, 0, MEANS("host-flag+=-gz%")},
+    {"-gcolumn-info", "-gno-column-info", FLAG, 0, DEBUG_DETAIL},
+    {"-fdebug-default-version=", "-fdebug-info-for-profiling", ATTACHED, 0, DEBUG_DETAIL},
+    {"-fdebug-compilation-dir=", "-ffile-compilation-dir=", ATTACHED, 0, MEANS("debug-folder=%")},
+    {"-fdebug-compilation-dir", NULL, SEPARATE, 0, MEANS("debug-folder=%")},
     {"--cuda-noopt-device-debug", NULL, FLAG, 0, MEANS("device-debug=true")},
     {"--no-cuda-noopt-device-debug", NULL, FLAG, 0, MEANS("device-debug=false")},
-    {"-fstandalone-debug", "-fno-limit-debug-info", FLAG, 0, HARMLESS("the others do so anyway")},
+    {"-fstandalone-debug", "-fno-limit-debug-info", FLAG, 0, THEIR_DEFAULT},
     {"-ffast-math", "-ffp-model=fast", FLAG, 0, MEANS("fast-math=true")},
     {"-fno-fast-math", NULL, FLAG, 0, MEANS("fast-math=false")},
     {"-ffp-model=", NULL, ATTACHED, 0, NOT_PORTABLE("write it as -ffp-contract= or -ffast-math")},
@@ -155,6 +166,9 @@ static const struct option rows[] = {
     {"-R", NULL, ATTACHED, 0, OWN_LOOKS},
     {"-fcolor-diagnostics", "-fno-color-diagnostics", FLAG, 0, OWN_LOOKS},
     {"-fdiagnostics-", "-ferror-limit=", ATTACHED, 0, OWN_LOOKS},
+    {"-fcaret-diagnostics", "-fno-caret-diagnostics", ATTACHED, 0, OWN_LOOKS},
+    {"-fansi-escape-codes", "-fno-spell-checking", FLAG, 0, OWN_LOOKS},
+    {"-fconstexpr-backtrace-limit=", "-fmacro-backtrace-limit=", ATTACHED, 0, OWN_LOOKS},
     {"-fcrash-diagnostics", "-fno-crash-diagnostics", ATTACHED, 0, OWN_LOOKS},
     {"-fcrash-diagnostics-dir", NULL, ATTACHED, 0, OWN_LOOKS, ROLE(DROPPED)},
     {"-Qunused-arguments", NULL, FLAG, 0, OWN_LOOKS},
@@ -184,14 +198,24 @@ static const struct option rows[] = {
     {"--gcc-toolchain=", "--gcc-install-dir=", ATTACHED, 0,
      NOT_PORTABLE("the others run a gcc, not only its library: put that one first on PATH"),
      ROLE(INSTALLATION)},
-    {"--target=", NULL, ATTACHED, 0, NOT_PORTABLE("the others cross-compile with another gcc")},
-    {"-target", NULL, SEPARATE, 0, NOT_PORTABLE("the others cross-compile with another gcc")},
+    {"--target=", NULL, ATTACHED, 0, MEANS("triple=%")},
+    {"-target", NULL, SEPARATE, 0, MEANS("triple=%")},
+    {"-rtlib=libgcc", "--rtlib=libgcc", FLAG, 0, THEIR_DEFAULT},
+    {"-unwindlib=libgcc", "--unwindlib=libgcc", FLAG, 0, THEIR_DEFAULT},
+    {"-fclang-abi-compat=", NULL, ATTACHED, 0, HARMLESS("the others follow gcc's ABI")},
+    {"-faddrsig", "-fno-addrsig", FLAG, 0, HARMLESS("it only helps a linker to merge functions")},
+    {"-funique-section-names", "-fno-unique-section-names", FLAG, 0, TUNING},
+    {"-fstrict-vtable-pointers", "-fforce-emit-vtables", FLAG, 0, TUNING},
 
     /* clang's driver. */
     {"-v", NULL, FLAG, OPTION_UNPLANNED, MEANS("verbose=true"), ROLE(DROPPED)},
     {"-###", NULL, FLAG, OPTION_QUERY, MEANS("dry-run=true")},
     {"-save-temps", "--save-temps", ATTACHED, OPTION_UNPLANNED, MEANS("keep=true"), ROLE(DROPPED)},
     {"-pipe", NULL, FLAG, 0, OWN_STEPS},
+    {"-no-canonical-prefixes", "-canonical-prefixes", FLAG, 0, OWN_INSTALLATION},
+    {"--no-default-config", "--driver-mode=g++", FLAG, 0, OWN_INSTALLATION},
+    {"-fdiscard-value-names", "-fno-discard-value-names", FLAG, 0, OWN_STEPS},
+    {"--start-no-unused-arguments", "--end-no-unused-arguments", FLAG, 0, OWN_LOOKS},
     {"-fintegrated-", "-fno-integrated-", ATTACHED, 0, OWN_STEPS},
     {"-ftime-trace", NULL, ATTACHED, OPTION_UNPLANNED, OWN_FILES, ROLE(DROPPED)},
     {"-ftime-report", NULL, ATTACHED, OPTION_UNPLANNED, OWN_FILES},

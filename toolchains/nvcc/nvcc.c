@@ -106,6 +106,12 @@ static const char *read_version(const char *text)
     return discovery_version_after(text, ", V");
 }
 
+static struct strvec comparison_flags(const struct backend *backend)
+{
+    (void)backend;
+    return STRVEC("-Xptxas", "-v");
+}
+
 static const char *const own_arguments[] = {
     "-@(arch|gencode|ccbin|rdc|Xcompiler|Xptxas|dc|dlink|ptx|cubin)?(=*)",
     "--@(generate-code|gpu-architecture|compiler-options|options-file)?(=*)",
@@ -128,6 +134,7 @@ const struct toolchain nvcc_toolchain = {
     .banner = nvcc_banner,
     .print_steps = nvcc_print_steps,
     .dry_run_flag = "--dryrun",
+    .comparison_flags = comparison_flags,
     .plan = plan_request,
     .report_failure = report_failure,
     .renderings = &nvcc_renderings,

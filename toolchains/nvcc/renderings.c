@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define AS(pattern, words) SPELL(pattern, IN_ANY, words)
+#define MOST "2147483647"
 #define STANDARD(spelling, year)                                                                   \
     NEARLY("std=" spelling, IN_ANY, "-std=c++" year, "nvcc takes only the plain standards")
 
@@ -55,6 +56,11 @@ static const struct rendering rows[] = {
     AS("std", "-Xcompiler=-std=%"),
     AS("template-depth", "-ftemplate-depth=%"),
     AS("template-backtrace", "-ftemplate-backtrace-limit=%"),
+    AS("constexpr-depth", "-Xcudafe=--max_depth_constexpr_call=% -Xcompiler=-fconstexpr-depth=%"),
+    NEARLY("constexpr-steps", IN_ANY,
+           "-Xcudafe=--max_cost_constexpr_call=" MOST " -Xcompiler=-fconstexpr-ops-limit=" MOST
+           ",-fconstexpr-loop-limit=" MOST,
+           "nvcc and gcc count in other units, so their limits are lifted"),
     AS("extended-lambda", "--extended-lambda"),
     AS("relaxed-constexpr", "--expt-relaxed-constexpr"),
     AS("suppress", "--diag-suppress=%"),
@@ -87,6 +93,8 @@ static const struct rendering rows[] = {
     IMPLIED("device-debug=false"),
     AS("line-info=true", "-lineinfo"),
     IMPLIED("line-info=false"),
+    NEARLY("debug-folder", IN_ANY, "-Xcompiler=-fdebug-prefix-map=%",
+           "it maps the working folder, so files in it are renamed too, but not in device code"),
 
     AS("ftz", "--ftz=%"),
     AS("fmad", "--fmad=%"),
@@ -101,6 +109,7 @@ static const struct rendering rows[] = {
 
     AS("warnings=off", "-w"),
     NEARLY("werror=all-warnings", IN_ANY, "-Werror=all-warnings", "nvcc's warnings are its own"),
+    SPELL("triple", BY_CODE, TRIPLE_WORDS),
     AS("host-compiler", "-ccbin=%"),
     AS("host-flag", "-Xcompiler=%"),
 

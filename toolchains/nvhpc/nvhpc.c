@@ -209,6 +209,12 @@ static const char *caveat(const struct backend *backend)
     return "cudacc's support for nvc++ has not been run against the real compiler";
 }
 
+static struct strvec comparison_flags(const struct backend *backend)
+{
+    (void)backend;
+    return STRVEC("-gpu=ptxinfo");
+}
+
 static const char *const own_arguments[] = {
     "-@(gpu=*|stdpar?(=*)|acc?(=*)|mp=*|Minfo?(=*)|cudalib?(=*)|tp=*|ta=*|Mcuda?(=*))",
     "--gnu_extensions", NULL};
@@ -226,6 +232,7 @@ const struct toolchain nvhpc_toolchain = {
     .parse = parse,
     .describe = nvhpc_describe,
     .banner = banner,
+    .comparison_flags = comparison_flags,
     .plan = plan_request,
     .adjust_command = adjust_command,
     .renderings = &nvhpc_renderings,

@@ -60,6 +60,10 @@ static const struct rendering rows[] = {
     NEARLY("template-depth", IN_ANY, "-Wc,--pending_instantiations=%",
            "the limits count differently"),
     NEARLY("template-backtrace", 0, "", OWN_WARNINGS),
+    REFUSE("constexpr-depth", "nvc++ is not known to have such a limit to set"),
+    REFUSE("constexpr-steps", "nvc++ is not known to have such a limit to set"),
+    REFUSE("debug-folder", "nvc++ is not known to rename folders"),
+    SPELL("triple", BY_CODE, TRIPLE_WORDS),
     IMPLIED("extended-lambda"),
     IMPLIED("relaxed-constexpr"),
 

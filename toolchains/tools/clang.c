@@ -8,6 +8,9 @@
 #include <string.h>
 
 #define LOCATION_TAG "!srcloc "
+/* The two passes find each other's target regions by names that hold the file's inode. */
+#define OPENMP_OFFLOAD_FLAGS                                                                       \
+    TEXTS("-fopenmp-targets=*", "--offload-targets=*", "-fopenmp-is-*device")
 
 /* The groups of the optimiser's warnings. A pragma that names one leaves no mark in the IR, but is
  * spelled out by the preprocessor however it was made. */
@@ -73,6 +76,7 @@ const struct tool clang_host_tool = {
     .folder_flags = HOST_FOLDER_FLAGS,
     .encoding_flags = HOST_ENCODING_FLAGS,
     .processor_flags = TEXTS("-m*=native"),
+    .inode_flags = OPENMP_OFFLOAD_FLAGS,
     .shows_call_id = shows_call_id,
 };
 
@@ -80,6 +84,7 @@ const struct tool clang_device_tool = {
     .name = "clang",
     .kind = STEP_DEVICE_COMPILE,
     .encoding_flags = HOST_ENCODING_FLAGS,
+    .inode_flags = OPENMP_OFFLOAD_FLAGS,
     .shows_call_id = shows_call_id,
     .ir = &(const struct ir_reader){.read = read_ir, .blockers = optimiser_warnings},
 };

@@ -10,8 +10,7 @@
     TEXTS(DEBUG_FLAGS, "-flto*", "-gopt", "-gpu=*lineinfo*", "-gpu=*debug*", "-debug-info-kind=*")
 /* Compressed debug information, and bytecode. */
 #define HOST_ENCODING_FLAGS                                                                        \
-    TEXTS("-gz*", "*compress-debug-sections*", "-flto*", "-emit-llvm*", "-fembed-*", "-foffload*", \
-          "-fopenmp-targets*")
+    TEXTS("-gz*", "*compress-debug-sections*", "-flto*", "-emit-llvm*", "-fembed-*", "-foffload*")
 
 /* cicc and ptxas share LLVM's and NVVM's switches. */
 #define DEVICE_TUNING_VARIABLES                                                                    \

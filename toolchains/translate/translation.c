@@ -34,16 +34,20 @@ static const char *check_files(const struct intent *intent)
     return NULL;
 }
 
-static void print_steps(const struct request *request, const struct backend *backend,
-                        const struct plan *plan, struct buffer *text)
+void translation_print_commands(const struct plan *plan, struct buffer *text)
 {
-    if (request->dialect->print_steps != NULL) {
-        request->dialect->print_steps(backend, plan, text);
-        return;
-    }
     for (size_t i = 0; i < plan->count; i++)
         if (plan->steps[i].kind != STEP_BUILTIN)
             buffer_format(text, " %s\n", strvec_shell_quote(&plan->steps[i].argv));
+}
+
+static void print_steps(const struct request *request, const struct backend *backend,
+                        const struct plan *plan, struct buffer *text)
+{
+    if (request->dialect->print_steps != NULL)
+        request->dialect->print_steps(backend, plan, text);
+    else
+        translation_print_commands(plan, text);
 }
 
 static void check_toolkit_version(struct intent *intent, const struct backend *backend)
