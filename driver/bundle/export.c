@@ -119,10 +119,7 @@ static const char *write_archive(const struct open_bundle *bundle, const struct 
 {
     const char *folder = path_join(bundle->scratch, "export/" TOP_FOLDER);
     const struct strvec holdings = list_holdings(exported);
-    const char *report = report_for(metadata, &exported->package.reproduction, &holdings);
-    if (!package_write(&exported->package, folder) ||
-        !file_write(path_join(folder, BUNDLE_REPORT), report, strlen(report)) ||
-        !bundle_write_metadata(folder, metadata))
+    if (!package_write_bundle(&exported->package, metadata, &holdings, folder))
         return text_format("%s: %s", folder, strerror(errno));
     return bundle_pack(folder, output, 0);
 }

@@ -35,14 +35,8 @@ static bool is_in_words(const struct location *location, const struct strvec *wo
 
 bool location_is_used(const struct reproduction *reproduction, const struct location *location)
 {
-    bool is_used = is_in_words(location, &reproduction->env);
-    for (size_t i = 0; i < reproduction->recipes.count; i++) {
-        const struct recipe *recipe = &reproduction->recipes.items[i];
-        is_used |= is_in_words(location, &recipe->env);
-        for (size_t j = 0; j < recipe->commands.count; j++)
-            is_used |= is_in_words(location, &recipe->commands.items[j]);
-    }
-    return is_used;
+    const struct strvec words = reproduction_words(reproduction);
+    return is_in_words(location, &words);
 }
 
 static void add_location(struct reproduction *reproduction, const char *variable, const char *path)

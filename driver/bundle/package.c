@@ -31,7 +31,7 @@ bool package_add_tree(struct package_files *files, const char *folder, const cha
     return true;
 }
 
-bool package_write_files(const struct package_files *files, const char *folder)
+static bool write_files(const struct package_files *files, const char *folder)
 {
     for (size_t i = 0; i < files->count; i++) {
         const struct package_file *file = &files->items[i];
@@ -54,8 +54,17 @@ uint64_t package_size(const struct package *package)
 bool package_write(const struct package *package, const char *folder)
 {
     const char *script = script_for(&package->reproduction);
-    return file_make_folders(folder, 0700) && package_write_files(&package->files, folder) &&
+    return file_make_folders(folder, 0700) && write_files(&package->files, folder) &&
            atomic_file_write(path_join(folder, BUNDLE_SCRIPT), script, strlen(script), 0700);
+}
+
+bool package_write_bundle(const struct package *package, const json_t *metadata,
+                          const struct strvec *holdings, const char *folder)
+{
+    const char *report = report_for(metadata, &package->reproduction, holdings);
+    return package_write(package, folder) &&
+           file_write(path_join(folder, BUNDLE_REPORT), report, strlen(report)) &&
+           bundle_write_metadata(folder, metadata);
 }
 
 struct replay_result package_replay(const struct package *package, const struct open_bundle *origin,

@@ -26,10 +26,12 @@ struct package {
  * could lead to any file of ours, and so is refused. False with errno set. */
 bool package_add_tree(struct package_files *files, const char *folder, const char *name,
                       bool is_trusted);
-bool package_write_files(const struct package_files *files, const char *folder);
 uint64_t package_size(const struct package *package);
 /* The files and the script. */
 bool package_write(const struct package *package, const char *folder);
+/* Those, the report and the metadata: all that a bundle holds. `holdings` is as for report_for. */
+bool package_write_bundle(const struct package *package, const json_t *metadata,
+                          const struct strvec *holdings, const char *folder);
 /* Replays each recipe. The result is the first that is not the same failure, or else the first. */
 struct replay_result package_replay(const struct package *package, const struct open_bundle *origin,
                                     double timeout_seconds);

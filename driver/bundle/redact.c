@@ -245,14 +245,8 @@ static bool is_in_words(const struct edit *edit, const struct strvec *words)
 
 static bool is_in_package(const struct edit *edit, const struct package *package)
 {
-    const struct reproduction *reproduction = &package->reproduction;
-    bool is_found = is_in_words(edit, &reproduction->env);
-    for (size_t i = 0; i < reproduction->recipes.count; i++) {
-        const struct recipe *recipe = &reproduction->recipes.items[i];
-        is_found |= is_in_words(edit, &recipe->env);
-        for (size_t j = 0; j < recipe->commands.count; j++)
-            is_found |= is_in_words(edit, &recipe->commands.items[j]);
-    }
+    const struct strvec words = reproduction_words(&package->reproduction);
+    bool is_found = is_in_words(edit, &words);
     for (size_t i = 0; edit->kind != EDIT_DROP && !is_found && i < package->files.count; i++)
         is_found = !is_our_own(&package->files.items[i]) &&
                    (is_in_text(edit, package->files.items[i].name) ||

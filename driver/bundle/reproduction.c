@@ -18,6 +18,18 @@ const struct recipe *reproduction_recipe(const struct reproduction *reproduction
     return NULL;
 }
 
+struct strvec reproduction_words(const struct reproduction *reproduction)
+{
+    struct strvec words = strvec_copy(&reproduction->env);
+    for (size_t i = 0; i < reproduction->recipes.count; i++) {
+        const struct recipe *recipe = &reproduction->recipes.items[i];
+        strvec_extend(&words, &recipe->env);
+        for (size_t j = 0; j < recipe->commands.count; j++)
+            strvec_extend(&words, &recipe->commands.items[j]);
+    }
+    return words;
+}
+
 const char *recipe_top_folder(const struct recipe *recipe)
 {
     return text_equal(recipe->from, BUNDLE_FROM_CALL) ? BUNDLE_FROM_SOURCES : recipe->from;

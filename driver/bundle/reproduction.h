@@ -43,6 +43,8 @@ struct reproduction reproduction_read(const json_t *metadata, const char *folder
 void reproduction_store(const struct reproduction *reproduction, json_t *metadata);
 /* NULL when there is none. */
 const struct recipe *reproduction_recipe(const struct reproduction *reproduction, const char *from);
+/* Of all its commands and settings. */
+struct strvec reproduction_words(const struct reproduction *reproduction);
 /* The bundle's folder that holds all that the recipe reads. */
 const char *recipe_top_folder(const struct recipe *recipe);
 /* Release 0.1.0 recorded its commands only in its script. */

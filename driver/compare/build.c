@@ -1,5 +1,6 @@
 #include "driver/compare/build.h"
 
+#include "driver/advice/advice.h"
 #include "driver/run/run.h"
 #include "plan/reasons.h"
 #include "support/arena.h"
@@ -89,8 +90,11 @@ static const char *compile(struct build *build, struct call call, const char *so
                                call.backend.path);
     }
     struct buffer transcript = {0};
-    if (run_transcript(run, &transcript, &transcript) != 0)
+    if (run_transcript(run, &transcript, &transcript) != 0) {
+        struct diagnosis *diagnosis = advice_diagnose(run);
+        buffer_append_text(&transcript, diagnosis == NULL ? "" : advice_lines(diagnosis));
         return buffer_text(&transcript);
+    }
     for (size_t i = 0; i < run->plan.count; i++) {
         build->cpu_seconds += run->results[i].cpu_seconds;
         add_kernels(build, run, i);

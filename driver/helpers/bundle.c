@@ -61,10 +61,7 @@ static bool write_documents(const char *folder, json_t *metadata)
             !package_add_tree(&package.files, location->path, LOCATION_SUPPORT, true))
             return false;
     }
-    const char *report = report_for(metadata, &package.reproduction, NULL);
-    return package_write(&package, folder) &&
-           file_write(path_join(folder, BUNDLE_REPORT), report, strlen(report)) &&
-           bundle_write_metadata(folder, metadata);
+    return package_write_bundle(&package, metadata, NULL, folder);
 }
 
 static const char *complete(const char *folder)

@@ -38,7 +38,8 @@ void execute_step(const struct run *run, size_t index, enum task_mode mode,
     if (step->may_show_call_id && tool_of(step)->tie_id_to_inputs != NULL)
         step = tool_of(step)->tie_id_to_inputs(step, run->plan.paths.checkout != NULL);
     struct task task = {.run = run, .index = index, .step = step, .mode = mode, .lock = -1};
-    peaks_expect(&run->call->store, step, run->call->demand);
+    if (step->kind != STEP_BUILTIN)
+        peaks_expect(&run->call->store, step, run->call->demand);
     if (step->kind == STEP_BUILTIN) {
         if (!tool_of(step)->run(step, &result->out))
             result->plan_error = REASON_UNKNOWN_PLAN;
