@@ -19,7 +19,7 @@ build() {
   wall_and_cpu xargs -0 -a "$WORK/jobs" -n 1 -P 2 bash -c >"$WORK/log" 2>&1 || { cat "$WORK/log" >&2 && exit 1; }
 }
 
-# row TITLE LAUNCHER SETTING...
+# row TITLE LAUNCHER|view SETTING...
 row() (
   local cells=("$1") launcher=$2 age=$((RANDOM + 1000))
   [[ $1 =~ ${ONLY:-.} ]] || exit 0
@@ -28,6 +28,10 @@ row() (
   # shellcheck disable=SC2163 # they are assignments
   [ $# = 0 ] || export "$@"
   empty_caches
+  if [ "$launcher" = view ]; then
+    eval "$("$CUDACC" env)"
+    launcher='env'
+  fi
   for scenario in cold same times worktree; do
     [ $scenario != times ] || find "$WORK/first" -type f -exec touch -d "$age seconds ago" {} +
     build "$([ $scenario = worktree ] && echo second || echo first)" "$launcher"
@@ -51,6 +55,5 @@ row "ccache, with \`base_dir\` and no \`hash_dir\`" ccache CCACHE_BASEDIR="$WORK
 row "sccache, with \`basedirs\`" sccache SCCACHE_BASEDIRS="$WORK/first:$WORK/second"
 row "cudacc, with \`reproducible\`" "$CUDACC" CUDACC_REPRODUCIBLE=1
 # For a compiler that is a wrapper around nvcc.
-printf '#!/bin/bash\nexec %q run -- "$@"\n' "$CUDACC" >"$WORK/run"
-chmod +x "$WORK/run"
-row "\`cudacc run\`, with \`reproducible\`" "$WORK/run" CUDACC_REPRODUCIBLE=1
+row "\`cudacc run\`" view
+row "\`cudacc run\`, with \`reproducible\`" view CUDACC_REPRODUCIBLE=1
