@@ -68,6 +68,8 @@ struct step *clang_add_step(struct clang_build *build, enum step_kind kind, cons
 void clang_spell(const struct clang_build *build, unsigned place, struct strvec *argv);
 /* Appends the flags that give clang the C++ library of the host compiler, which does the link. */
 void clang_add_host_library(const struct clang_build *build, struct strvec *argv);
+/* Appends the host compiler's warning flags, so that they mean to clang what they mean to that. */
+void clang_add_host_warnings(const struct clang_build *build, unsigned side, struct strvec *argv);
 /* Appends the flags for one side of a CUDA source. */
 void clang_add_cuda_flags(const struct clang_build *build, unsigned side, const char *arch,
                           struct strvec *argv);

@@ -113,6 +113,10 @@ void clang_add_cuda_flags(const struct clang_build *build, unsigned side, const 
     strvec_extend(argv, &build->host_library);
     if (intent_find(&build->intent, "std") == NULL)
         strvec_push(argv, "-std=gnu++17");
+    /* From 18 on, it would name many templates otherwise than nvcc and g++ do. */
+    if (build->version >= 18)
+        strvec_push(argv, "-fclang-abi-compat=17");
+    clang_add_host_warnings(build, side, argv);
     clang_spell(build, side, argv);
 
     clang_add_toolkit_flags(build->backend, argv);

@@ -6,6 +6,9 @@
 #include "support/path.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#define NEWEST_TESTED_PTX "9.2"
 
 /* One source on its way through the steps. */
 struct unit {
@@ -39,9 +42,9 @@ static bool has_goal(const struct clang_build *build, const char *goal)
 }
 
 /* A preview leaves the edits out, so that a shell can run it. */
-static bool edits_relocatable_code(const struct clang_build *build)
+static bool is_preview(const struct clang_build *build)
 {
-    return intent_is(&build->intent, "rdc", "true") && build->plan->ask != NULL;
+    return build->plan->ask == NULL;
 }
 
 /* Ends the command with its output, which is temporary unless there is a destination. */
@@ -104,33 +107,60 @@ static const char *ptx_path(const struct unit *unit, const char *arch)
     return text_format("%s.compute_%s.ptx", unit->stem, arch);
 }
 
-/* Adds a builtin that reads the last step's output and writes `path`, or else `destination`. */
-static const char *add_edit(struct clang_build *build, const char *tool, struct strvec parameters,
-                            const char *path, const char *destination)
+static struct step *add_edit(struct clang_build *build, const struct unit *unit, const char *tool,
+                             struct strvec parameters, struct strvec inputs)
 {
     struct step *step = plan_insert(build->plan, build->plan->count, STEP_BUILTIN);
     step->tool = tool;
     step->argv = parameters;
-    step->source = step[-1].source;
-    step->inputs = STRVEC(step[-1].outputs[step[-1].output_count - 1].path);
-    return destination != NULL ? translation_output(build->plan, step, destination)
-                               : step_add_output(step, path, NULL)->path;
+    step->source = unit->source;
+    step->inputs = inputs;
+    return step;
+}
+
+static const char *add_edited_file(struct clang_build *build, struct step *edit, const char *path,
+                                   const char *destination)
+{
+    return destination != NULL ? translation_output(build->plan, edit, destination)
+                               : step_add_output(edit, path, NULL)->path;
+}
+
+/* Few sources have attributes whose values only the IR shows. So leaving this pass out is a
+ * shortcut, which the edit of the PTX gives up when it meets one. */
+static const char *render_ir(struct clang_build *build, const struct unit *unit, const char *arch)
+{
+    struct step *step = add_cuda_pass(build, unit, IN_DEVICE, arch);
+    STRVEC_PUSH(&step->argv, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-w");
+    return add_output(build, step, "-o", path_with_suffix(ptx_path(unit, arch), ".ll"), NULL);
+}
+
+/* Inline PTX may use all that the toolkit has. A later toolkit's version is only a guess, which an
+ * architecture that clang knows can do without. */
+static const char *least_ptx_version(const struct clang_build *build, bool is_known)
+{
+    return is_known && strverscmp(build->info.ptx_version, NEWEST_TESTED_PTX) > 0
+               ? NEWEST_TESTED_PTX
+               : build->info.ptx_version;
 }
 
 static void render_ptx(struct clang_build *build, const struct unit *unit, const char *arch)
 {
     const char *destination = has_goal(build, "ptx") ? unit->destination : NULL;
+    const char *path = ptx_path(unit, arch);
     struct step *step = add_cuda_pass(build, unit, IN_DEVICE, arch);
     strvec_push(&step->argv, "-S");
     const bool is_known = text_equal(clang_known_arch(build, arch), arch);
-    if (is_known && !edits_relocatable_code(build)) {
-        (void)add_output(build, step, "-o", ptx_path(unit, arch), destination);
+    if (is_known && is_preview(build)) {
+        (void)add_output(build, step, "-o", path, destination);
         return;
     }
-    (void)add_output(build, step, "-o", text_format("%s.0", ptx_path(unit, arch)), NULL);
-    (void)add_edit(
-        build, is_known ? "mend names in the PTX" : text_format("mark the PTX as for sm_%s", arch),
-        STRVEC(arch, is_known ? NULL : build->info.ptx_version), ptx_path(unit, arch), destination);
+    struct strvec inputs = STRVEC(add_output(build, step, "-o", text_format("%s.0", path), NULL));
+    if (!build->plan->shortcuts && !is_preview(build))
+        strvec_push(&inputs, render_ir(build, unit, arch));
+    step = add_edit(build, unit,
+                    is_known ? "mend the PTX" : text_format("mark the PTX as for sm_%s", arch),
+                    STRVEC(arch, least_ptx_version(build, is_known)), inputs);
+    (void)add_edited_file(build, step, path, destination);
 }
 
 static const char *render_cubin(struct clang_build *build, const struct unit *unit,
@@ -215,12 +245,16 @@ static const char *render_cuda_source(struct clang_build *build, const struct un
     strvec_push(&step->inputs, fatbin);
 
     const char *object = text_format("%s.o", unit->stem);
-    if (!edits_relocatable_code(build) || build->in_place)
+    if (is_preview(build))
         return add_output(build, step, "-o", object, unit->destination);
-    (void)add_output(build, step, "-o", text_format("%s.0", object), NULL);
-    return add_edit(build, "name the module",
-                    STRVEC(text_format("%s %s", build->plan->call_id, unit->source)), object,
-                    unit->destination);
+    const char *made = build->in_place
+                           ? add_output(build, step, "-o", object, unit->destination)
+                           : add_output(build, step, "-o", text_format("%s.0", object), NULL);
+    step = add_edit(build, unit, "mend names in the object",
+                    STRVEC(text_format("%s %s", build->plan->call_id, unit->source)), STRVEC(made));
+    if (!build->in_place)
+        return add_edited_file(build, step, object, unit->destination);
+    return step_add_output(step, made, NULL)->path;
 }
 
 static const char *render_plain_source(struct clang_build *build, const struct unit *unit,

@@ -99,7 +99,7 @@ static const struct rendering rows[] = {
     SPELL("line-info=true", IN_ASSEMBLER, "--generate-line-info"),
     IMPLIED("line-info=false"),
 
-    SPELL("ftz=true", IN_DEVICE, "-fgpu-flush-denormals-to-zero"),
+    SPELL("ftz=true", IN_DEVICE, "-fgpu-flush-denormals-to-zero -D__CUDACC_FTZ__"),
     IMPLIED("ftz=false"),
     IMPLIED("fmad=true"),
     SPELL("fmad=false", IN_DEVICE, "-ffp-contract=off"),
@@ -138,7 +138,11 @@ static const struct rendering rows[] = {
     SHARED_FLAG("-nostdinc*"),
     SHARED_FLAG("--sysroot*"),
     SHARED_FLAG("-Wp,*"),
-    SHARED_FLAG("-Wno-*"),
+    SPELL("host-flag=-Wa,*", HOST_TOOLS, "%"),
+    SPELL("host-flag=-Wl,*", HOST_TOOLS, "%"),
+    /* For CUDA sources, see host_warnings.c. */
+    SPELL("host-flag=-W*", IN_PLAIN | IN_LINK, "%"),
+    SPELL("host-flag=-pedantic*", IN_PLAIN | IN_LINK, "%"),
     SHARED_FLAG("-w"),
     SHARED_FLAG("-pthread"),
     SHARED_FLAG("-fsigned-char"),

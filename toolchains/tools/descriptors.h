@@ -30,8 +30,8 @@ extern const struct tool dependency_merge_tool;
 extern const struct tool dependency_rule_tool;
 extern const struct tool fatbin_binding_tool;
 extern const struct tool folder_renaming_tool;
-extern const struct tool module_name_tool;
-extern const struct tool ptx_names_tool;
+extern const struct tool object_edit_tool;
+extern const struct tool ptx_edit_tool;
 extern const struct tool ptx_target_tool;
 
 /* Puts every line at line 1: cicc's IR holds line numbers even where its PTX will not. */
@@ -41,5 +41,11 @@ struct buffer device_c_without_unused_types(const struct buffer *text);
 /* Whether it defines no symbol that would clash with a copy's. Only then is its module named after
  * the call, and not after its contents. */
 bool object_can_be_linked_twice(const char *path);
+/* False when the object is damaged. */
+bool object_name_kernels(struct buffer *object);
+/* A variable that is in clang's PTX when a directive is missing from it. */
+#define PTX_DIRECTIVES_MARK "__cudacc_directives"
+/* False when the IR is not that of the PTX. */
+bool ptx_add_directives(struct buffer *ptx, const char *ir);
 
 #endif

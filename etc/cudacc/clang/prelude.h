@@ -23,7 +23,21 @@ extern "C" __attribute__((device, nothrow)) void free(void *);
 #undef Width
 #undef Height
 #undef Depth
+/* With this, clang 15 and older can have their texture functions after CUDA 12. */
+#if __clang_major__ <= 15 && __CUDACC_VER_MAJOR__ >= 12
+#undef __CLANG_CUDA_TEXTURE_INTRINSICS_H__
+namespace {
+namespace __cuda_tex {
+template <class, int, int> struct texture;
+}
+}
+#endif
+/* clang's own can be moved out of a loop that waits for a value. cache_hints.h has others. */
+#define __ldcg __clang_ldcg
+#define __ldcv __clang_ldcv
 #include <__clang_cuda_runtime_wrapper.h>
+#undef __ldcg
+#undef __ldcv
 #pragma pop_macro("Depth")
 #pragma pop_macro("Height")
 #pragma pop_macro("Width")
@@ -50,8 +64,20 @@ extern "C" __attribute__((device, nothrow)) void free(void *);
 #define __nv_is_extended_host_device_lambda_closure_type(...) false
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 
+#include "attributes.h"
 #include "cache_hints.h"
+#include "intrinsics.h"
 #include "min_max.h"
+
+/* These use the macros of intrinsics.h. */
+#include "atomics.h"
+#include "corrections.h"
+#if __clang_major__ < 17
+#include "before_17.h"
+#endif
+#ifndef __SURFACE_INDIRECT_FUNCTIONS_H__
+#include "surfaces.h"
+#endif
 
 /* The tables of abstract classes point at it. */
 extern "C" __device__ __attribute__((weak)) void __cxa_pure_virtual()
