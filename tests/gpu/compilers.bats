@@ -81,6 +81,48 @@ mixed_objects() {
   prints right nvcc-calls-clang
 }
 
+# launches RELOCATABLE: kernels in one compiler's object are started from another's, and from g++'s.
+launches() {
+  local flags=(-arch="sm_$SM" -rdc="$1") backend name from_device callee caller
+  for backend in nvcc "$CUDACC_BACKEND"; do
+    name=clang from_device=''
+    [ "$backend" != nvcc ] || name=nvcc
+    [[ $1 == false || $backend != @(nvcc|clang++-22) ]] || from_device=-DFROM_DEVICE
+    CUDACC_BACKEND=$backend "$CUDACC" "${flags[@]}" -static-global-template-stub=false \
+      -c "$SOURCES/kernels.cu" -o "$name-kernels.o"
+    CUDACC_BACKEND=$backend "$CUDACC" "${flags[@]}" -static-global-template-stub=false $from_device \
+      -c "$SOURCES/launches.cu" -o "$name-launches.o"
+  done
+  g++ -I"$TOOLKIT/include" -c "$SOURCES/launches.cpp" -o from-cxx.o
+  for caller in nvcc clang; do
+    for callee in nvcc clang; do
+      name=$caller-launches-$callee-rdc-$1
+      "$CUDACC" "${flags[@]}" "$caller-launches.o" "$callee-kernels.o" from-cxx.o -o "$name"
+      prints right "$name"
+    done
+  done
+}
+
+# language CLANG: what cudacc adds to it. The same programs from nvcc show that they are right.
+language() {
+  [ "$SM" -ge 90 ] || skip "needs sm_90"
+  use_pair "$1" "$NVCC"
+  local name
+  for name in attributes intrinsics; do
+    CUDACC_BACKEND=nvcc "$CUDACC" -arch="sm_$SM" "$SOURCES/$name.cu" -o "nvcc-$name"
+    "$CUDACC" -arch="sm_$SM" "$SOURCES/$name.cu" -o "clang-$name"
+  done
+  prints right nvcc-attributes
+  prints right clang-attributes
+  holds "$SAME_ALL" nvcc-intrinsics clang-intrinsics
+}
+
+all_launches() {
+  use_pair "$1" "$NVCC"
+  launches true
+  launches false
+}
+
 ptx_only() {
   CUDACC_BACKEND=nvcc "$CUDACC" -arch="sm_$SM" "$SOURCES/numerics.cu" -o nvcc
   "$CUDACC" -arch=compute_75 "$SOURCES/numerics.cu" -o jit
@@ -103,6 +145,16 @@ everything() {
 @test "clang 22 with CUDA 12.1" { everything "$SAME_ALL" clang++-22 "$NVCC121"; }
 @test "clang 19 with CUDA 12.1" { everything "$SAME_EXACT" clang++-19 "$NVCC121"; }
 @test "clang 18 with CUDA 13.0" { everything "$SAME_EXACT" "$CLANG18" "$NVCC"; }
+
+@test "attributes and intrinsics on clang 22" { language clang++-22; }
+@test "attributes and intrinsics on clang 19" { language clang++-19; }
+@test "attributes and intrinsics on clang 18" { language "$CLANG18"; }
+@test "attributes and intrinsics on clang 14" { language clang++-14; }
+
+@test "launches across files on clang 22" { all_launches clang++-22; }
+@test "launches across files on clang 19" { all_launches clang++-19; }
+@test "launches across files on clang 18" { all_launches "$CLANG18"; }
+@test "launches across files on clang 14" { all_launches clang++-14; }
 
 @test "device debugging" {
   use_pair clang++-22 "$NVCC"

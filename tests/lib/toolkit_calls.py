@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Reads `nvcc -E` of an empty source, and prints a call of each device function that it declares.
+"""Reads `nvcc -E` of an empty source, and prints a call of each function that it declares.
 
 Each call is one line of CUDA, so that a compiler's errors say which functions it lacks.
 """
@@ -41,7 +41,7 @@ def parameter_type(parameter: str) -> str:
 
 
 def calls(text: str) -> Iterator[str]:
-    """One function for each overload, which returns what that returns."""
+    """One function for each overload and side, which returns what that returns."""
     seen: set[tuple[str, ...]] = set()
     for statement in re.split(r"[;{}]", text):
         found = DECLARATION.fullmatch(SPECIFIERS.sub("", ATTRIBUTE.sub("", statement)))
@@ -54,10 +54,12 @@ def calls(text: str) -> Iterator[str]:
         seen.add((name, *types))
         parameters = ", ".join(f"{kind} a{i}" for i, kind in enumerate(types))
         arguments = ", ".join(f"a{i}" for i in range(len(types)))
-        yield (
-            f'extern "C" __device__ {found[1].strip()} call{len(seen)}_{name}({parameters}) '
-            f"{{ return {name}({arguments}); }}"
-        )
+        for side in ("device", "host"):
+            if f"(({side}))" in statement:
+                yield (
+                    f'extern "C" __{side}__ {found[1].strip()} {side}{len(seen)}_{name}'
+                    f"({parameters}) {{ return {name}({arguments}); }}"
+                )
 
 
 if __name__ == "__main__":

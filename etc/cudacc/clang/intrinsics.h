@@ -17,8 +17,6 @@
 
 #define __CUDACC_BITS(value) "l"(__builtin_bit_cast(unsigned long long, value))
 
-#define __assume(condition) __builtin_assume(condition)
-
 __CUDACC_SUPPLY int __signbit(double __x)
 {
     return __signbitd(__x);

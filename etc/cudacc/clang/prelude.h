@@ -66,8 +66,8 @@ template <class, int, int> struct texture;
 
 #include "attributes.h"
 #include "cache_hints.h"
+#include "host_functions.h"
 #include "intrinsics.h"
-#include "min_max.h"
 
 /* These use the macros of intrinsics.h. */
 #include "atomics.h"
