@@ -90,7 +90,7 @@ def entry(case: Case, wanted: list[str], ptx: str, errors: dict[Case, str]) -> s
 def evidence(case: Case, wanted: list[str]) -> str:
     """What shows the case in nvcc's PTX."""
     if case.pattern == "-":
-        return "Nothing; it is accepted"
+        return "Nothing to compare"
     if case.pattern.startswith("!") == bool(wanted):
         return f"WRONG {wanted}"
     if not wanted:

@@ -86,8 +86,8 @@ static void translate(const char *flag, struct strvec *groups, struct strvec *me
     if (row == END_OF(meanings, COUNT_OF(meanings)))
         strvec_push(members, flag);
     else
-        add_flags(*prefix, row->clang, row->is_group && !text_starts(*prefix, "-Wno-") ? groups
-                                                                                      : members);
+        add_flags(*prefix, row->clang,
+                  row->is_group && !text_starts(*prefix, "-Wno-") ? groups : members);
 }
 
 static struct strvec warning_flags(const struct intent *intent)

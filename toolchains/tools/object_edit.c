@@ -74,8 +74,7 @@ static bool edit_object(const struct step *step, struct buffer *out)
         return false;
     rename_module(step, &object);
     return object_name_kernels(&object) &&
-           file_write(step->outputs->path, object.data,
-                      object.size);
+           file_write(step->outputs->path, object.data, object.size);
 }
 
 const struct tool object_edit_tool = {

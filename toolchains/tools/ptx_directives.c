@@ -1,5 +1,6 @@
 /* Writes into clang's PTX the directives that clang has no attribute for. etc/cudacc/clang/
- * attributes.h turns each into an annotation, whose numbers clang works out but shows only in IR. */
+ * attributes.h turns each into an annotation, whose numbers clang works out but shows only in IR.
+ */
 #include "support/arena.h"
 #include "toolchains/tools/descriptors.h"
 

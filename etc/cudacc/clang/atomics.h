@@ -31,16 +31,19 @@ template <class __T> __device__ inline __T __cudacc_value_of(__cudacc_bits __bit
     "cvt." type ".u64 a, %3; cvt." type ".u64 b, %5; " instruction "; cvt.u64." type " %0, r;"
 #define __CUDACC_AROUND_16(instruction) __CUDACC_AROUND_NARROW("u16", instruction)
 #define __CUDACC_AROUND_32(instruction) __CUDACC_AROUND_NARROW("u32", instruction)
-#define __CUDACC_AROUND_64(instruction) "mov.b64 a, %3; mov.b64 b, %5; " instruction "; mov.b64 %0, r;"
+#define __CUDACC_AROUND_64(instruction)                                                            \
+    "mov.b64 a, %3; mov.b64 b, %5; " instruction "; mov.b64 %0, r;"
 #define __CUDACC_AROUND_128(instruction)                                                           \
     "mov.b128 a, {%3, %4}; mov.b128 b, {%5, %6}; " instruction "; mov.b128 {%0, %1}, r;"
 
 #if __CUDACC_FROM_SM(90)
-template <class __T, bool = sizeof(__T) == 16 && __alignof__(__T) >= 16> struct __cudacc_wide {};
+template <class __T, bool = sizeof(__T) == 16 && __alignof__(__T) >= 16> struct __cudacc_wide {
+};
 template <class __T> struct __cudacc_wide<__T, true> {
     typedef __T __type;
 };
-#define __CUDACC_WIDE(__T) template <class __T> __device__ inline typename __cudacc_wide<__T>::__type
+#define __CUDACC_WIDE(__T)                                                                         \
+    template <class __T> __device__ inline typename __cudacc_wide<__T>::__type
 
 #define __CUDACC_WIDE_ATOMICS(suffix, scope)                                                       \
     __CUDACC_WIDE(__T) atomicCAS##suffix(__T *__p, __T __old, __T __new)                           \

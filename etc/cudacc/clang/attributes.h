@@ -9,7 +9,8 @@
 
 #ifdef __CUDA_ARCH__
 /* cudacc makes directives of these annotations (toolchains/tools/ptx_directives.c), and takes the
- * mark out of the PTX. If it is left in, ptxas or nvlink fails on the function that it points at. */
+ * mark out of the PTX. If it is left in, ptxas or nvlink fails on the function that it points at.
+ */
 extern "C" __device__ void __cudacc_directives_for_attributes_are_missing();
 template <int>
 __device__ __attribute__((nodebug)) void (*__cudacc_directives)() =

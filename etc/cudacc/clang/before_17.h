@@ -23,12 +23,12 @@ __CUDACC_SUPPLY void *__nv_associate_access_property(const void *__p, unsigned l
     return (void *)__p;
 }
 
-#define __CUDACC_ASYNC_COPY(size)                                                           \
+#define __CUDACC_ASYNC_COPY(size)                                                                  \
     __CUDACC_SUPPLY void __nv_memcpy_async_shared_global_##size(void *__to, const void *__from,    \
                                                                 unsigned __count)                  \
     {                                                                                              \
-        asm volatile("cp.async.ca.shared.global [%0], [%1], " #size ", %2;" ::"l"(          \
-                         __cvta_generic_to_shared(__to)),                                          \
+        asm volatile("cp.async.ca.shared.global [%0], [%1], " #size                                \
+                     ", %2;" ::"l"(__cvta_generic_to_shared(__to)),                                \
                      "l"(__cvta_generic_to_global(__from)), "r"(__count)                           \
                      : "memory");                                                                  \
     }

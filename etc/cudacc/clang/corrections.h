@@ -86,7 +86,7 @@ __CUDACC_VECTOR_ADD(_system, ".sys")
     __CUDACC_REPLACE(Type __ldg(const Type *__p))                                                  \
     {                                                                                              \
         unsigned __w[4];                                                                           \
-        asm volatile("ld.global.nc" instruction : __VA_ARGS__ : "l"(__p));                         \
+        asm volatile("ld.global.nc" instruction:__VA_ARGS__ : "l"(__p));                           \
         Type __value;                                                                              \
         __builtin_memcpy(&__value, __w, sizeof __value);                                           \
         return __value;                                                                            \

@@ -38,7 +38,7 @@ __CUDACC_MIN_MAX_PAIR(float, double)
     }
 
 __CUDACC_ON_HOST(void sincos(float __x, float *__sine, float *__cosine),
-                 __builtin_sincosf(__x, __sine, __cosine))
+                 sincosf(__x, __sine, __cosine))
 __CUDACC_ON_HOST(unsigned short __nv_bswap16(unsigned short __x), __builtin_bswap16(__x))
 __CUDACC_ON_HOST(unsigned __nv_bswap32(unsigned __x), __builtin_bswap32(__x))
 __CUDACC_ON_HOST(unsigned long long __nv_bswap64(unsigned long long __x), __builtin_bswap64(__x))
@@ -49,9 +49,9 @@ __CUDACC_ON_HOST(unsigned long long __nv_bswap64(unsigned long long __x), __buil
     __CUDACC_ON_HOST(Type __vib##pick##_##type(Type __a, Type __b, bool *__first),                 \
                      (*__first = __a beats __b) ? __a : __b)                                       \
     __CUDACC_ON_HOST(Type __vi##pick##3_##type(Type __a, Type __b, Type __c),                      \
-                     pick(pick(__a, __b), __c))                                                \
+                     pick(pick(__a, __b), __c))                                                    \
     __CUDACC_ON_HOST(Type __viadd##pick##_##type(Type __a, Type __b, Type __c),                    \
-                     pick((Type)((unsigned)__a + __b), __c))                                     \
+                     pick((Type)((unsigned)__a + __b), __c))                                       \
     __CUDACC_ON_HOST(                                                                              \
         unsigned __vib##pick##_##pair(unsigned __a, unsigned __b, bool *__high, bool *__low),      \
         (unsigned short)__vib##pick##_s32((Half)__a, (Half)__b, __low) |                           \
@@ -71,10 +71,10 @@ __CUDACC_ON_HOST(unsigned long long __nv_bswap64(unsigned long long __x), __buil
     __CUDACC_ON_HOST(Type __viadd##pick##_##type##_relu(Type __a, Type __b, Type __c),             \
                      __vimax3_##type(__viadd##pick##_##type(__a, __b, __c), 0, 0))
 #define __CUDACC_PICKS(pick, beats)                                                                \
-    __CUDACC_ON_HOST(unsigned u##pick(unsigned __a, unsigned __b), pick(__a, __b))               \
-    __CUDACC_ON_HOST(long long ll##pick(long long __a, long long __b), pick(__a, __b))           \
+    __CUDACC_ON_HOST(unsigned u##pick(unsigned __a, unsigned __b), pick(__a, __b))                 \
+    __CUDACC_ON_HOST(long long ll##pick(long long __a, long long __b), pick(__a, __b))             \
     __CUDACC_ON_HOST(unsigned long long ull##pick(unsigned long long __a, unsigned long long __b), \
-                     pick(__a, __b))                                                             \
+                     pick(__a, __b))                                                               \
     __CUDACC_DPX(pick, beats, int, s32, short, s16x2)                                              \
     __CUDACC_DPX(pick, beats, unsigned, u32, unsigned short, u16x2)                                \
     __CUDACC_RELU(pick, int, s32)                                                                  \

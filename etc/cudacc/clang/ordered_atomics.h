@@ -37,9 +37,12 @@ enum {
 template <class __T> struct __cudacc_plain {
     typedef __T __type;
 };
-template <class __T> struct __cudacc_plain<const __T> : __cudacc_plain<__T> {};
-template <class __T> struct __cudacc_plain<volatile __T> : __cudacc_plain<__T> {};
-template <class __T> struct __cudacc_plain<const volatile __T> : __cudacc_plain<__T> {};
+template <class __T> struct __cudacc_plain<const __T> : __cudacc_plain<__T> {
+};
+template <class __T> struct __cudacc_plain<volatile __T> : __cudacc_plain<__T> {
+};
+template <class __T> struct __cudacc_plain<const volatile __T> : __cudacc_plain<__T> {
+};
 
 #define __CUDACC_IN_SCOPE(run, ...)                                                                \
     if (__scope <= __NV_THREAD_SCOPE_BLOCK)                                                        \
@@ -60,7 +63,8 @@ __CUDACC_ATOMIC void __nv_atomic_thread_fence(__CUDACC_ORDER)
 /* Defines __cudacc_NAME for one size of value, with the instructions for each order. Sequential
  * consistency is a fence, and then an acquire if there is a result. They are templates so that
  * clang looks no further into those that are not used. */
-template <int> struct __cudacc_size {};
+template <int> struct __cudacc_size {
+};
 #define __CUDACC_RUN(scope, bits, head, tail) __CUDACC_ON_BITS(bits, head scope tail, __r, __a, __b)
 #define __CUDACC_OPERATION(name, size, bits, relaxed, acquire, release, both, tail)                \
     template <class __T>                                                                           \

@@ -26,11 +26,13 @@ extern "C" __attribute__((device, nothrow)) void free(void *);
 /* With this, clang 15 and older can have their texture functions after CUDA 12. */
 #if __clang_major__ <= 15 && __CUDACC_VER_MAJOR__ >= 12
 #undef __CLANG_CUDA_TEXTURE_INTRINSICS_H__
-namespace {
-namespace __cuda_tex {
+namespace
+{
+namespace __cuda_tex
+{
 template <class, int, int> struct texture;
 }
-}
+} // namespace
 #endif
 /* clang's own can be moved out of a loop that waits for a value. cache_hints.h has others. */
 #define __ldcg __clang_ldcg
@@ -58,6 +60,12 @@ template <class, int, int> struct texture;
 #ifndef __NVCC__
 #define __NVCC__ 1
 #endif
+
+/* These are errors to clang, and at most warnings to nvcc and gcc. */
+#pragma clang diagnostic ignored "-Wenum-constexpr-conversion"
+#pragma clang diagnostic ignored "-Wmissing-template-arg-list-after-template-kw"
+#pragma clang diagnostic ignored "-Wregister"
+#pragma clang diagnostic ignored "-Wreserved-user-defined-literal"
 
 /* To clang, a lambda for the device is like any other. */
 #define __nv_is_extended_device_lambda_closure_type(...) false

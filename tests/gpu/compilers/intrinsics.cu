@@ -4,7 +4,8 @@
 #include <cstring>
 
 typedef unsigned long long Bits;
-struct __align__(16) Pair {
+struct __align__(16) Pair
+{
     Bits low, high;
 };
 struct Cells {
@@ -97,8 +98,10 @@ __global__ void compute(cudaSurfaceObject_t flat, cudaSurfaceObject_t layered)
     AFTER(c.narrow[2], __nv_atomic_sub(&c.narrow[2], large, __NV_ATOMIC_SEQ_CST));
     AFTER(c.narrow[3], __nv_atomic_or(&c.narrow[3], large & 0xf0f, __NV_ATOMIC_RELEASE));
     AFTER(c.narrow[3], __nv_atomic_and(&c.narrow[3], ~(large & 3), __NV_ATOMIC_ACQUIRE));
-    AFTER(c.wide[2], __nv_atomic_xor(&c.wide[2], huge, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_BLOCK));
-    AFTER(c.single, __nv_atomic_add(&c.single, 1.5f, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE));
+    AFTER(c.wide[2],
+          __nv_atomic_xor(&c.wide[2], huge, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_BLOCK));
+    AFTER(c.single,
+          __nv_atomic_add(&c.single, 1.5f, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE));
     AFTER(c.real, __nv_atomic_sub(&c.real, 0.25, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_CLUSTER));
     AFTER(c.byte, __nv_atomic_store_n(&c.byte, (signed char)-3, __NV_ATOMIC_RELEASE));
     RECORD(__nv_atomic_load_n(&c.byte, __NV_ATOMIC_ACQUIRE) * 2);
@@ -142,13 +145,27 @@ template <class T> cudaSurfaceObject_t make_surface(size_t layers)
 void print_from_host(unsigned a, unsigned b, unsigned c)
 {
     bool high, low;
-    const unsigned long long values[] = {
-        umin(a, b), ullmax(a, b), Bits(llmin(int(a), b)), __nv_bswap16(a), __nv_bswap64(a),
-        Bits(__vimax3_s32(a, b, c)), __vimin3_u32(a, b, c), __vimin3_s16x2(a, b, c),
-        __vimax3_u16x2(a, b, c), __viaddmax_u32(a, b, c), __viaddmin_s16x2(a, b, c),
-        __viaddmax_u16x2(a, b, c), __viaddmin_s16x2_relu(a, b, c), Bits(__vimin_s32_relu(a, b)),
-        __vimax_s16x2_relu(a, b), Bits(__vimin3_s32_relu(a, b, c)), __vibmin_u32(a, b, &low), low,
-        __vibmax_s16x2(a, b, &high, &low), high, low};
+    const unsigned long long values[] = {umin(a, b),
+                                         ullmax(a, b),
+                                         Bits(llmin(int(a), b)),
+                                         __nv_bswap16(a),
+                                         __nv_bswap64(a),
+                                         Bits(__vimax3_s32(a, b, c)),
+                                         __vimin3_u32(a, b, c),
+                                         __vimin3_s16x2(a, b, c),
+                                         __vimax3_u16x2(a, b, c),
+                                         __viaddmax_u32(a, b, c),
+                                         __viaddmin_s16x2(a, b, c),
+                                         __viaddmax_u16x2(a, b, c),
+                                         __viaddmin_s16x2_relu(a, b, c),
+                                         Bits(__vimin_s32_relu(a, b)),
+                                         __vimax_s16x2_relu(a, b),
+                                         Bits(__vimin3_s32_relu(a, b, c)),
+                                         __vibmin_u32(a, b, &low),
+                                         low,
+                                         __vibmax_s16x2(a, b, &high, &low),
+                                         high,
+                                         low};
     for (Bits value : values)
         printf("%llx ", value);
     puts("on the host");

@@ -16,8 +16,7 @@ __global__ void outer::v1::mixed(int *values, char small, Wide wide, bool flag, 
     values[2] = small + wide.last + flag + int(real);
 }
 
-template <class T, typename Integer<sizeof(T) == 4>::type N>
-__global__ void outer::typed(T *values)
+template <class T, typename Integer<sizeof(T) == 4>::type N> __global__ void outer::typed(T *values)
 {
     values[N] = N + 1;
 }

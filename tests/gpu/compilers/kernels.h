@@ -10,8 +10,10 @@ template <bool> struct Integer {
 
 __global__ void plain(int *values);
 extern "C" __global__ void unmangled(int *values);
-namespace outer {
-namespace v1 {
+namespace outer
+{
+namespace v1
+{
 __global__ void mixed(int *values, char small, Wide wide, bool flag, double real);
 }
 template <class T, typename Integer<sizeof(T) == 4>::type N> __global__ void typed(T *values);
