@@ -6,12 +6,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <pty.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -129,6 +130,18 @@ void process_detach(void)
     (void)setsid();
 }
 
+void process_close_from(int lowest)
+{
+    struct strvec numbers = {0};
+    close(lowest); /* the listing needs a descriptor */
+    (void)file_list_folder("/proc/self/fd", &numbers);
+    for (size_t i = 0; i < numbers.count; i++) {
+        const int fd = (int)strtol(numbers.items[i], NULL, 10);
+        if (fd > lowest)
+            close(fd);
+    }
+}
+
 /* One thing that the child tells us, through a pipe or a terminal. */
 struct channel {
     int reader;
@@ -143,14 +156,31 @@ enum {
     CHANNEL_COUNT
 };
 
+static void close_end(int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+/* Before glibc 2.34 openpty is in libutil, which every hit would have to load. */
 static bool open_terminal(int ends[2])
 {
+    const int flags = O_RDWR | O_NOCTTY | O_CLOEXEC;
     struct termios raw = {0};
     struct winsize size = {0};
     cfmakeraw(&raw);
     (void)ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    return openpty(&ends[0], &ends[1], NULL, &raw, &size) == 0 &&
-           fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 && fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
+    ends[0] = posix_openpt(flags);
+    const char *name = unlockpt(ends[0]) == 0 ? ptsname(ends[0]) : NULL;
+    ends[1] = name == NULL ? -1 : open(name, flags);
+    if (ends[1] < 0) {
+        close_end(&ends[0]);
+        return false;
+    }
+    (void)tcsetattr(ends[1], TCSANOW, &raw);
+    (void)ioctl(ends[1], TIOCSWINSZ, &size);
+    return true;
 }
 
 static bool open_channel(struct channel *channel, bool terminal)
@@ -161,13 +191,6 @@ static bool open_channel(struct channel *channel, bool terminal)
     channel->reader = ends[0];
     channel->writer = ends[1];
     return opened;
-}
-
-static void close_end(int *fd)
-{
-    if (*fd >= 0)
-        close(*fd);
-    *fd = -1;
 }
 
 static bool redirect(int from, int to)

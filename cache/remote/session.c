@@ -80,7 +80,7 @@ pid_t session_spawn(const struct remote *remote, const struct strvec *args, int 
         return child;
     /* Whoever reads the build's output, or waits for its locks, must not wait for the helper. */
     const bool has_input = dup2(fd, STDIN_FILENO) == 0 && fcntl(STDIN_FILENO, F_SETFD, 0) == 0;
-    closefrom(STDOUT_FILENO);
+    process_close_from(STDOUT_FILENO);
     if (has_input && open("/dev/null", O_WRONLY) == STDOUT_FILENO &&
         dup(STDOUT_FILENO) == STDERR_FILENO && chdir("/") == 0)
         process_exec(&argv, &env);

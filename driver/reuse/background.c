@@ -25,7 +25,7 @@ static void close_all_but(const struct pool_seat *seat)
     for (int fd = STDERR_FILENO + 1; fd < last; fd++)
         if (fd != seat->about && fd != seat->listener)
             close(fd);
-    closefrom(last + 1);
+    process_close_from(last + 1);
 }
 
 static _Noreturn void work_alone(const struct task *task, const struct background_work *work,

@@ -43,6 +43,8 @@ int process_shell_status(struct process_exit exit);
 void process_exec(const struct strvec *argv, const struct strvec *env);
 /* For a fork that is to outlive the call: it leaves the session and the standard streams. */
 void process_detach(void);
+/* Closes every descriptor from `lowest` up. glibc has closefrom only since 2.34. */
+void process_close_from(int lowest);
 /* The value of a variable for a child that is given `env`, or NULL. */
 const char *process_variable(const struct strvec *env, const char *name);
 

@@ -58,7 +58,7 @@ unseen_paths() {
     # Two versions at one address are one function.
     versions=$(grep " $name@" symbols || true)
     [ "$(cut -d ' ' -f 1 <<<"$versions" | sort -u | wc -l)" -gt 1 ] || continue
-    grep -F "{\"$name\", \"$(sed -n 's/.*@@//p' <<<"$versions")\"}" "$ROOT/driver/observe/intercept/record.c"
+    grep -F "{\"$name\", \"$(sed -n 's/.*@@//p' <<<"$versions")\"}" "$ROOT/driver/observe/intercept/next.c"
     checked=$((checked + 1))
   done
   [ "$checked" -ge 3 ]

@@ -18,6 +18,8 @@
 
 /* NOLINTBEGIN: these must have the C library's names, and types from macro arguments. */
 
+struct open_how;
+
 #define NULL_DEVICE makedev(1, 3)
 
 static void note_lookup(bool found, enum observer_event event, int folder_fd, const char *path)
@@ -134,6 +136,10 @@ OPEN_CHECKED(__open_2)
 OPEN_CHECKED(__open64_2)
 OPEN_AT_CHECKED(__openat_2)
 OPEN_AT_CHECKED(__openat64_2)
+/* `how` begins with the flags. */
+INTERPOSE(int, openat2, (int at, const char *path, const struct open_how *how, size_t size),
+          (at, path, how, size), ,
+          note_open(result, how == NULL ? O_RDONLY : (int)*(const uint64_t *)how, at, path))
 STREAM(fopen, (const char *path, const char *mode), (path, mode))
 STREAM(fopen64, (const char *path, const char *mode), (path, mode))
 STREAM(freopen, (const char *path, const char *mode, FILE *stream), (path, mode, stream))
@@ -234,10 +240,10 @@ ssize_t readlink(const char *path, char *out, size_t size)
     }
 
 OLD_STAT(__xstat, AT_FDCWD, 0, const char *path, struct stat *out)
-OLD_STAT(__xstat64, AT_FDCWD, 0, const char *path, struct stat *out)
+OLD_STAT(__xstat64, AT_FDCWD, 0, const char *path, struct stat64 *out)
 OLD_STAT(__lxstat, AT_FDCWD, AT_SYMLINK_NOFOLLOW, const char *path, struct stat *out)
-OLD_STAT(__lxstat64, AT_FDCWD, AT_SYMLINK_NOFOLLOW, const char *path, struct stat *out)
+OLD_STAT(__lxstat64, AT_FDCWD, AT_SYMLINK_NOFOLLOW, const char *path, struct stat64 *out)
 OLD_STAT(__fxstatat, at, flags, int at, const char *path, struct stat *out, int flags)
-OLD_STAT(__fxstatat64, at, flags, int at, const char *path, struct stat *out, int flags)
+OLD_STAT(__fxstatat64, at, flags, int at, const char *path, struct stat64 *out, int flags)
 
 /* NOLINTEND */

@@ -161,6 +161,13 @@ static void check_inheritance(void)
               (pid, path, actions, attributes, argv, env), pid_t own;                              \
               pid = pid == NULL ? &own : pid,                                                      \
               if (result == 0) note_text(EVENT_SPAWNED, *pid, program_inode(path, searches), ""))
+/* These do not tell the child's id. */
+#define SPAWN_BY_DESCRIPTOR(name)                                                                  \
+    INTERPOSE(int, name,                                                                           \
+              (int *fd, const char *path, const posix_spawn_file_actions_t *actions,               \
+               const posix_spawnattr_t *attributes, char *const argv[], char *const env[]),        \
+              (fd, path, actions, attributes, argv, env), ,                                        \
+              if (result == 0) note_text(EVENT_LOST, 0, 0, #name))
 /* The C library's would not come back through the functions above. */
 #define START_FROM_LIST(name, call)                                                                \
     int name(const char *path, const char *first, ...)                                             \
@@ -199,6 +206,8 @@ START_FROM_LIST(execlp, execvp(path, argv))
 START_FROM_LIST(execle, execve(path, argv, va_arg(rest, char **)))
 SPAWN(posix_spawn, false)
 SPAWN(posix_spawnp, true)
+SPAWN_BY_DESCRIPTOR(pidfd_spawn)
+SPAWN_BY_DESCRIPTOR(pidfd_spawnp)
 INTERPOSE(int, system, (const char *command), (command), check_inheritance(), )
 INTERPOSE(FILE *, popen, (const char *command, const char *mode), (command, mode),
           check_inheritance(), )

@@ -1,7 +1,6 @@
 /* Writing to the log. */
 #include "driver/observe/intercept/intercept.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -117,19 +116,4 @@ void note_path(enum observer_event event, int folder_fd, const char *path, uint6
         append((struct event_header){inode, 0, is_known ? event : EVENT_LOST}, folder, path);
     }
     errno = error;
-}
-
-void *intercept_next(const char *name)
-{
-    /* A newer port of glibc has only the one version, under another number. */
-    static const char *const versions[][2] = {
-        {"realpath", "GLIBC_2.3"}, {"posix_spawn", "GLIBC_2.15"}, {"posix_spawnp", "GLIBC_2.15"},
-        {"glob", "GLIBC_2.27"},    {"glob64", "GLIBC_2.27"},      {"nftw", "GLIBC_2.3.3"},
-        {"nftw64", "GLIBC_2.3.3"},
-    };
-    void *found = NULL;
-    for (size_t i = 0; i < sizeof versions / sizeof *versions; i++)
-        if (strcmp(versions[i][0], name) == 0)
-            found = dlvsym(RTLD_NEXT, name, versions[i][1]);
-    return found != NULL ? found : dlsym(RTLD_NEXT, name);
 }

@@ -172,7 +172,7 @@ __attribute__((constructor)) static void start(void)
     is_terminal = isatty(STDERR_FILENO);
     started = process_clock();
     observer_set_logging(false);
-    closefrom(STDERR_FILENO + 1);
+    process_close_from(STDERR_FILENO + 1);
     require(getenv(SNAPSHOT_FOLDER_VARIABLE) != NULL && dup2(STDOUT_FILENO, LIFELINE_FD) >= 0 &&
             past_enter_folder(&request) && setenv("TMPDIR", SNAPSHOT_FOLDER, 1) == 0);
     resident_call(&request);

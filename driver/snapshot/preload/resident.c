@@ -111,7 +111,7 @@ static void retire(struct resident *resident)
 {
     static char *no_settings[] = {NULL};
     process_detach();
-    closefrom(INPUT_FD);
+    process_close_from(INPUT_FD);
     environ = no_settings;
     if (chdir("/") != 0)
         _exit(EXIT_FAILURE);
