@@ -48,10 +48,10 @@ const char *backend_search_advice(void)
 {
     return "Looked for nvcc, clang++, clang++-NN and nvc++ on PATH, under CUDA_HOME, CUDA_PATH,\n"
            "CONDA_PREFIX, VIRTUAL_ENV and NVHPC_ROOT, and in /usr/local/cuda*, /opt/cuda, /usr,\n"
-           "/usr/lib/llvm-*, /opt/nvidia/hpc_sdk and ~/.local. Install a CUDA toolkit (NVIDIA's, "
-           "Debian's\n"
-           "nvidia-cuda-toolkit, conda's cuda-nvcc or pip's nvidia-cuda-nvcc), or name yours with\n"
-           "CUDACC_CUDA_PATH or CUDACC_BACKEND. `cudacc doctor` shows what is found.";
+           "/usr/lib/llvm-*, /opt/nvidia/hpc_sdk, ~/.local and cudacc's own prefix.\n"
+           "Install a CUDA toolkit (NVIDIA's, Debian's nvidia-cuda-toolkit, conda's cuda-nvcc or\n"
+           "pip's nvidia-cuda-nvcc), or name yours with CUDACC_CUDA_PATH or CUDACC_BACKEND.\n"
+           "`cudacc doctor` shows what is found.";
 }
 
 const char *backend_version(const struct backend *backend)

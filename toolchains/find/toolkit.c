@@ -40,7 +40,7 @@ static const char *const inner_folders[] = {("/" TARGET), "/lib/cuda", "/lib/nvi
 static const char *const nested_patterns[] = {
     "cu[0-9]*",
     "nvidia/cu[0-9]*",
-    "lib/python3*/site-packages/nvidia/cu[0-9]*",
+    "lib*/python3*/*-packages/nvidia/cu[0-9]*",
     "cuda/[0-9]*",
     "Linux_*/[0-9]*.*/cuda/[0-9]*",
 };
@@ -140,6 +140,12 @@ struct strvec toolkit_places(void)
             strvec_push_unique(&places, root);
     }
 
+    /* An environment that cudacc is installed in need not have been activated. */
+    const char *prefix = path_folder(path_installed("bin"));
+    if (file_exists(path_join(prefix, "pyvenv.cfg")) ||
+        file_exists(path_join(prefix, "conda-meta")))
+        strvec_push_unique(&places, prefix);
+
     struct strvec usual = STRVEC("/usr/local/cuda");
     struct strvec versioned = path_glob("/usr/local", "cuda-[0-9]*");
     struct strvec others = STRVEC("/opt/cuda", "/usr", "/opt/nvidia/hpc_sdk");
@@ -147,6 +153,7 @@ struct strvec toolkit_places(void)
     strvec_extend(&usual, &others);
     if (getenv("HOME") != NULL)
         strvec_push(&usual, path_join(getenv("HOME"), ".local"));
+    strvec_push(&usual, prefix);
     for (size_t i = 0; i < usual.count; i++)
         strvec_push_unique(&places, usual.items[i]);
     return places;
