@@ -61,10 +61,27 @@ static int rewind_body(void *data, curl_off_t offset, int origin)
     return origin == SEEK_SET ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_FAIL;
 }
 
+/* The libcurl that a release carries does not know where this system keeps its certificates. */
+static const char *system_ca_file(void)
+{
+#ifdef CARRIES_CURL
+    static const char *const files[] = {
+        "/etc/ssl/certs/ca-certificates.crt",                /* Debian, Ubuntu, Arch */
+        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", /* RHEL, Fedora */
+        "/etc/ssl/ca-bundle.pem",                            /* SUSE */
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (access(files[i], R_OK) == 0)
+            return files[i];
+#endif
+    return NULL;
+}
+
 void exchange_set_tls(CURL *handle, const struct location *location, bool identify)
 {
-    if (location->ca_file != NULL) {
-        curl_easy_setopt(handle, CURLOPT_CAINFO, location->ca_file);
+    const char *ca_file = location->ca_file != NULL ? location->ca_file : system_ca_file();
+    if (ca_file != NULL) {
+        curl_easy_setopt(handle, CURLOPT_CAINFO, ca_file);
         curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
     }
     if (identify && location->certificate_file != NULL) {
