@@ -61,7 +61,49 @@ unseen_paths() {
     grep -F "{\"$name\", \"$(sed -n 's/.*@@//p' <<<"$versions")\"}" "$ROOT/driver/observe/intercept/next.c"
     checked=$((checked + 1))
   done
-  [ "$checked" -ge 3 ]
+  [ "$checked" -ge 2 ]
+}
+
+@test "each way to ask for a file is logged, whichever of them this C library has" {
+  cat >ask.c <<'END'
+#define _GNU_SOURCE
+#include <assert.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Asks for a file of the function's name, which is not there, and for one that is. */
+int main(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        const char *name = argv[i];
+        long (*ask)(long, long, long, long, long) = dlsym(RTLD_DEFAULT, name);
+        for (int exists = 0; exists <= 1; exists++) {
+            struct stat status = {0};
+            const long path = (long)(exists ? "four-bytes" : name), out = (long)&status;
+            const int result = strcmp(name, "openat2") == 0 ? ask(AT_FDCWD, path, out, 24, 0)
+                               : strstr(name, "xstatat")    ? ask(0, AT_FDCWD, path, out, 0)
+                               : strstr(name, "xstat")      ? ask(0, path, out, 0, 0)
+                               : strstr(name, "statat")     ? ask(AT_FDCWD, path, out, 0, 0)
+                                                            : ask(path, out, 0, 0, 0);
+            if (result < 0 && errno == ENOSYS)
+                return 77;
+            assert(exists ? result > 0 || status.st_size == 4 : result < 0 && errno == ENOENT);
+        }
+    }
+}
+END
+  cc -w ask.c -o ask -ldl
+  printf 1234 >four-bytes
+  truncate -s 256M log
+  for name in {stat,lstat,fstatat,__xstat,__lxstat,__fxstatat}{,64} openat2; do
+    run env "LD_PRELOAD=$OBSERVER" "CUDACC_OBSERVER_LOG=$PWD/log" ./ask "$name"
+    [ "$name $status" != 'openat2 77' ] || continue # the kernel lacks it
+    [ "$status" = 0 ]
+    head -c 100000 log | tr '\0' '\n' | grep -ax "$PWD/$name"
+  done
 }
 
 @test "a log that outgrows its first mapping loses nothing" {

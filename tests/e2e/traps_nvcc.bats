@@ -105,7 +105,7 @@ write_host() {
     done
     [ "$(started)" = 0 ]
     "$CUDACC" "$compiler" -arch=sm_80 -dlink a.o b.o -o linked.o
-    cc -r a.o b.o linked.o -o all.o
+    cc -r -nostdlib a.o b.o linked.o -o all.o
   done
 }
 
@@ -172,6 +172,7 @@ write_host() {
 }
 
 @test "a wrapper that adds LTO or debug information out of sight" {
+  [ "$(g++ -dumpversion | cut -d . -f 1)" -ge 9 ] || skip 'needs -flinker-output=nolto-rel, of gcc 9'
   write_lean k.cu <<<'__global__ void k(int *p) { *p = 1; } int main() { return 0; }'
   write_host lto/g++ "-flto -ffat-lto-objects"
   for program in "" "$CUDACC"; do
@@ -195,7 +196,8 @@ write_host() {
     run ! "$NVCC" "${flags[@]}" -c k.cu
     expected=$output
     run ! "$CUDACC" "${flags[@]}" -c k.cu
-    [ "$output" = "$expected" ]
+    # Newer assemblers begin with the name of gcc's temporary file.
+    [ "${output#/*.s: }" = "${expected#/*.s: }" ]
   done
 }
 

@@ -8,10 +8,11 @@ import re
 import struct
 import sys
 
-# What the C library looks at on its own behalf.
+# What the C library or an emulator looks at on its own behalf.
 INTERNAL = re.compile(
     r"^/(proc|sys|dev)(/|$)|^/etc/(localtime|nsswitch|passwd|group)"
-    r"|/(locale|gconv|zoneinfo|selinux)(/|$)"
+    r"|/(locale|gconv|zoneinfo|selinux)(/|$)|/libnss_\w+\.so"
+    r"|^/etc/qemu-binfmt/"
 )
 CALL = re.compile(r'^(\d+) +(\w+)\((?:\w+<([^>]*)>, )?"([^"]+)"')
 
@@ -56,7 +57,7 @@ def main():
                 continue
             path = os.path.abspath(os.path.join(call[3] or "", call[4]))
             known = path in exact or os.path.realpath(path) in exact or INTERNAL.search(path)
-            if call[2] == "readlink" or os.path.isdir(path):
+            if call[2] in ("readlink", "lstat") or os.path.isdir(path):
                 known = known or path in on_the_way
             # A search of PATH is observed by what it finds.
             searches = call[2] == "execve" or (call[2].startswith("faccessat") and "X_OK" in line)

@@ -26,15 +26,22 @@ const char *intercept_variable(const char *name)
     return NULL;
 }
 
+static struct observer_log *map_log(uint64_t size)
+{
+    const char *path = intercept_variable(OBSERVER_LOG_VARIABLE);
+    const long fd = path == NULL ? -1 : syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, (int)fd, 0);
+    close((int)fd);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
 bool intercept_is_logging(void)
 {
-    const char *path = tried ? NULL : intercept_variable(OBSERVER_LOG_VARIABLE);
-    const long fd = path == NULL ? -1 : syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
-    tried = environ != NULL;
-    if (fd >= 0) {
-        void *memory = mmap(NULL, FIRST_VIEW_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, (int)fd, 0);
-        views[0] = memory == MAP_FAILED ? NULL : memory;
-        close((int)fd);
+    if (!tried) {
+        views[0] = map_log(FIRST_VIEW_SIZE);
+        tried = environ != NULL;
     }
     return views[0] != NULL;
 }
@@ -56,9 +63,9 @@ static struct observer_log *view_of(uint64_t size)
     while (FIRST_VIEW_SIZE << index < size && size <= OBSERVER_LOG_SIZE)
         index++;
     if (views[index] == NULL) {
-        /* From a size of 0, this maps the same file again, and needs no descriptor. */
+        /* From a size of 0, this maps the same file again, and needs no descriptor. qemu cannot. */
         void *memory = mremap(views[0], 0, FIRST_VIEW_SIZE << index, MREMAP_MAYMOVE);
-        views[index] = memory == MAP_FAILED ? NULL : memory;
+        views[index] = memory == MAP_FAILED ? map_log(FIRST_VIEW_SIZE << index) : memory;
     }
     return size <= OBSERVER_LOG_SIZE ? views[index] : NULL;
 }
