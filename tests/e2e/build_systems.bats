@@ -8,10 +8,12 @@ load ../lib/projects
   check_cmake cmake 'Unix Makefiles' compiler "$NVCC"
 }
 
+# bats test_tags=slow
 @test "CMake with Ninja, as the launcher, on nvcc 12.1" {
   check_cmake cmake Ninja launcher "$NVCC121"
 }
 
+# bats test_tags=slow
 @test "CMake 4 with Ninja, as the compiler, on nvcc 12.1" {
   check_cmake "$CMAKE4" Ninja compiler "$NVCC121"
 }

@@ -26,6 +26,7 @@ provide() {
   esac
 }
 
+# bats test_tags=slow
 @test "every nvcc line gives nvcc's outcome, and none that compiles CUDA is left to plain nvcc" {
   need "$NVCC121"
   export NVCC_APPEND_FLAGS=$LEAN_FLAGS

@@ -15,6 +15,7 @@ setup() {
   cached_like_nvcc -ltoir -dlto -arch=sm_80 k.cu
 }
 
+# bats test_tags=slow
 @test "every kind of output is that of nvcc 12.1" {
   need "$NVCC121"
   NVCC=$NVCC121 check_output_kinds

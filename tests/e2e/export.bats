@@ -56,6 +56,7 @@ elsewhere() {
   run ! grep -e hunter2 -e wilhelmina all
 }
 
+# bats test_tags=slow
 @test "an export of raw sources has only the flags that it needs, and no leading folders" {
   need clang++-19
   mkdir include
@@ -115,6 +116,7 @@ elsewhere() {
   [[ $(manifest .failure.addressee) == GCC* ]]
 }
 
+# bats test_tags=slow
 @test "the script runs where cudacc, the toolkit and gcc are not at their recorded paths" {
   need clang++-22
   mkdir sender

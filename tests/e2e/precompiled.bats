@@ -43,6 +43,7 @@ prepare_header() {
   "$CUDACC" explain --json | grep -q '"outcome": "hit"'
 }
 
+# bats test_tags=slow
 @test "a header in the making brings back no part of a cache that is being removed" {
   printf '#include <regex>\n#include <random>\n#include <future>\n' >common.h
   for part in "$CUDACC_DIR" "$CUDACC_DIR/v1"; do
@@ -58,6 +59,7 @@ prepare_header() {
   done
 }
 
+# bats test_tags=slow
 @test "warnings and pragmas are as without the header" {
   prepare_header '#pragma GCC diagnostic ignored "-Wfloat-equal"
 #pragma GCC diagnostic push
@@ -74,6 +76,7 @@ template <class T> bool less(T a, unsigned b) { return a < b; }
   grep -q sign-compare ours.err
 }
 
+# bats test_tags=slow
 @test "a pragma that is still in force at the end of the includes ends the header" {
   prepare_header '#pragma pack(2)'
   write_source d.cu 'struct Packed { char tag; long count; }; int size() { return sizeof(Packed); }'
@@ -108,6 +111,7 @@ RAN='ran|ran_from_snapshot|hit'
   done
 }
 
+# bats test_tags=slow
 @test "an edit is compiled wherever a position or a space reaches the result" {
   local loop='int host(int x) { while (x > 9) x--; if (x) goto end; x++; end: return x; }'
   edited "$loop" "$RAN"
@@ -125,6 +129,7 @@ RAN='ran|ran_from_snapshot|hit'
   CUDACC_TOKEN_CUTOFF=0 edited $'\n\n\n'"$loop" "$RAN"
 }
 
+# bats test_tags=slow
 @test "a header that asks for its own position does not tie the source to its lines" {
   local use=$'#include "place.h"\n__global__ void k(int *p) { *p = logged(); } int host() { return logged(); }'
   write_place_header

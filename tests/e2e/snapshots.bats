@@ -60,6 +60,7 @@ void run() { k<<<1, 1>>>(); }\n' >'second file.cu'
   done
 }
 
+# bats test_tags=slow
 @test "they serve line information, debug information, relocatable code and a source with no symbol" {
   for flags in -lineinfo '-g -rdc=true'; do
     read -ra words <<<"$flags"
@@ -78,6 +79,7 @@ void run() { k<<<1, 1>>>(); }\n' >'second file.cu'
   "$NVCC" -dlink c1.o c2.o -o linked.o
 }
 
+# bats test_tags=slow
 @test "they serve another file unless that asks for its own name" {
   write_place_header
   local name
@@ -92,6 +94,7 @@ void run() { k<*Place::current().file><<<1, 1>>>(); }\n' >named.cu
   grep -aq _Z1kILc110EEvv ours.o
 }
 
+# bats test_tags=slow
 @test "a snapshot that has made its module id serves only its own source" {
   printf 'int external;\n__device__ int on_device;\n#include <map>\n#include <set>\n' >common.h
   for name in a b; do
@@ -121,6 +124,7 @@ void run() { k<*Place::current().file><<<1, 1>>>(); }\n' >named.cu
   [ "$("$CUDACC" stats --json | jq '[.snapshots[] | select(.title | startswith("cicc"))] | length')" = 1 ]
 }
 
+# bats test_tags=slow
 @test "a result rests on what its snapshot had read, and a changed tool ends the snapshot" {
   linked_toolkit toolkit
   cp --remove-destination "$TOOLKIT/bin/cudafe++" toolkit/bin
@@ -156,6 +160,7 @@ void run() { k<*Place::current().file><<<1, 1>>>(); }\n' >named.cu
   [ -z "$(ls -A "$TMPDIR")" ]
 }
 
+# bats test_tags=slow
 @test "a caller with other limits, or in another folder, gets a tool with its own" {
   write_kernel k.cu 2
   matches_nvcc k.cu
@@ -188,6 +193,7 @@ void run() { k<*Place::current().file><<<1, 1>>>(); }\n' >named.cu
   [ "$(residents | sort)" = "$before" ]
 }
 
+# bats test_tags=slow
 @test "a snapshot that is killed or stopped, or a worker that is killed in mid-compile, costs only time" {
   write_kernel k.cu
   "$CUDACC" -c k.cu
