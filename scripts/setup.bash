@@ -13,13 +13,13 @@ TEST_PACKAGES=(bats libcmocka-dev clang clangd strace jq ninja-build meson ccach
 TEST_PACKAGES_IF_ANY=(libclang-rt-dev clang-14 clang-19 clang-tools-19 clang-22 clang-tools-22
   llvm-22)
 FULL_PACKAGES=(dpkg-dev python3-venv python3-dev hyperfine iproute2 xfsprogs e2fsprogs
-  munge slurmctld slurmd slurm-client)
+  munge slurmctld slurmd slurm-client bubblewrap debootstrap)
 LINT_PACKAGES=(clang-format-14 clang-tidy-14 shellcheck flake8 mypy)
 
 TOOLKIT_WHEELS=(nvidia-cuda-nvcc nvidia-cuda-crt nvidia-nvvm nvidia-cuda-runtime nvidia-cuda-cccl)
 TESTED_RELEASE=13.0
-CONDA_TOOLKIT=(cuda-nvcc-impl cuda-nvcc-tools cuda-cudart-dev cuda-cudart-static cuda-cccl
-  libcurand-dev cuda-cuobjdump cuda-nvdisasm)
+CONDA_COMPILER=(cuda-nvcc-impl cuda-nvcc-tools cuda-cudart-dev cuda-cudart-static cuda-cccl)
+CONDA_TOOLKIT=("${CONDA_COMPILER[@]}" libcurand-dev cuda-cuobjdump cuda-nvdisasm)
 
 say() {
   echo "==> $*"
@@ -182,6 +182,7 @@ setup_full_tests() {
   install_conda clang18 clangxx=18
   unpack_packages openmp19 libomp-19-dev libomp5-19
   install_conda seaweedfs seaweedfs
+  install_conda rattler rattler-build
   install_conda curl776 curl=7.76
   install_wheels wheels-newest "${TOOLKIT_WHEELS[@]/%/==13.*}"
   install_wheels wheels-tile "${TOOLKIT_WHEELS[@]/%/==13.*}" 'nvidia-cuda-tileiras==13.*'

@@ -47,16 +47,54 @@ END
   ln -s "$ROOT" source
   export PKG_CONFIG=$PWD/hiding-pkg-config
   HIDDEN='libzstd jansson' run -1 source/configure
-  [[ $output == *'apt-get install libzstd-dev libjansson-dev' ]]
+  [[ $output == *$'apt-get install libzstd-dev libjansson-dev\n'*$'dnf install libzstd-devel jansson-devel\n'* ]]
   [ ! -e Makefile ]
   HIDDEN=hiredis run -1 source/configure --with-hiredis
-  [[ $output == *'apt-get install libhiredis-dev' ]]
+  [[ $output == *$'apt-get install libhiredis-dev\n'* ]]
   run -1 source/configure --prefx=/opt
   run -1 source/configure CC=no-such-compiler
+  [[ $output == *'a C11 compiler'*'apt-get install gcc'*'dnf install gcc'* ]]
 
   HIDDEN='libcurl hiredis' source/configure --prefix=/opt/x --sysconfdir=/etc CFLAGS='-O0 -Werror'
   make -s build/lib/cudacc/cudacc-remote
   run -1 grep -E 'curl|hiredis' <(ldd build/lib/cudacc/cudacc-remote)
+}
+
+@test "configure refuses a library, a glibc or a make that is too old, and a compiler for another host" {
+  ln -s "$ROOT" source
+  mkdir old
+  printf 'Name: %s\nDescription:\nVersion: %s\n' xxhash 0.7.3 >old/libxxhash.pc
+  printf 'Name: %s\nDescription:\nVersion: %s\n' curl 7.29.0 >old/libcurl.pc
+  PKG_CONFIG_PATH=old run -1 source/configure
+  [[ $output == *'only 7.29.0; it is optional'*'libxxhash 0.8.0 or later, not 0.7.3'*'xxhash-devel'* ]]
+
+  printf '#include <features.h>\n#undef __GLIBC_MINOR__\n#define __GLIBC_MINOR__ 27\n' >old/glibc.h
+  run -1 source/configure "CPPFLAGS=-include $PWD/old/glibc.h"
+  [[ $output == *'glibc 2.28 or later'* ]]
+  printf '#!/bin/sh\necho GNU Make 3.82\n' >old/make
+  chmod +x old/make
+  MAKE=old/make run -1 source/configure
+  [[ $output == *'GNU make 4.0 or later'* ]]
+  run -1 source/configure --host=m68k-linux-gnu CC=gcc
+  [[ $output == *'apt-get install gcc-m68k-linux-gnu'* ]]
+  [ ! -e Makefile ]
+}
+
+@test "installed in a Python environment, it finds the toolkit there without activation" {
+  make_here install prefix="$PWD/env" sysconfdir="$PWD/env/etc"
+  touch env/pyvenv.cfg
+  linked_toolkit env/lib/python3.12/site-packages/nvidia/cu13
+  for tool in nvcc ptxas; do
+    cp --remove-destination "$TOOLKIT/bin/$tool" env/lib/python3.12/site-packages/nvidia/cu13/bin
+  done
+  run -0 env -i "CUDACC_DIR=$CUDACC_DIR" PATH=/nowhere env/bin/cudacc env
+  [[ $output == *CUDACC_CUDA_PATH=*"$PWD/env/lib/python3.12/site-packages/nvidia/cu13"* ]]
+}
+
+@test "the release notes and the conda recipe have this version" {
+  version=$("$CUDACC" version --json | jq -r .version)
+  grep -Fx "## $version" "$ROOT/NEWS.md"
+  grep -Fx "  version: $version" "$ROOT/packaging/conda/recipe.yaml"
 }
 
 @test "the driver loads no library for archives, JSON or the network" {
