@@ -109,7 +109,7 @@ void clang_add_cuda_flags(const struct clang_build *build, unsigned side, const 
     /* Our header includes clang's, and must come ahead of the user's. */
     STRVEC_PUSH(argv, "-nocudainc", "-include", path_installed_config("cudacc/clang/prelude.h"),
                 "-Qunused-arguments", "-Wno-unknown-cuda-version", "-Wno-unknown-warning-option",
-                "-Wno-c++11-narrowing");
+                "-Wno-c++11-narrowing", "-Wno-cuda-compat");
     strvec_extend(argv, &build->host_library);
     if (intent_find(&build->intent, "std") == NULL)
         strvec_push(argv, "-std=gnu++17");

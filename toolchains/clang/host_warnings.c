@@ -20,7 +20,7 @@ static const struct meaning {
     {"all",
      UNUSED " array-bounds bool-operation char-subscripts comment delete-non-virtual-dtor format "
             "!format-security infinite-recursion int-in-bool-context misleading-indentation "
-            "mismatched-new-delete parentheses !parentheses-equality pessimizing-move "
+            "mismatched-new-delete pessimizing-move "
             "pointer-bool-conversion range-loop-construct reorder-ctor sign-compare "
             "sizeof-array-div sizeof-pointer-div sizeof-pointer-memaccess string-compare switch "
             "trigraphs uninitialized unsequenced",
@@ -53,7 +53,7 @@ static const struct meaning {
     /* gcc is silent about these: on x86, with a comment, or in what nvcc hands it. */
     {"cast-align implicit-fallthrough* unreachable-code missing-prototypes unknown-pragmas", "",
      false},
-    {"unused-variable unused-const-variable* unused-local-typedefs", "", false},
+    {"parentheses unused-variable unused-const-variable* unused-local-typedefs", "", false},
 };
 
 /* gcc has these without any flag. */
