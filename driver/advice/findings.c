@@ -37,6 +37,11 @@ static const char *was_printed(struct inquiry *inquiry, const struct strvec *wor
     return empty_if(strstr(strvec_join(&inquiry->fault.lines, "\n"), strvec_join(words, " ")));
 }
 
+static const char *was_quoted(struct inquiry *inquiry, const struct strvec *words)
+{
+    return empty_if(matches(words->items[0], strvec_join(&inquiry->fault.quoted, "\n")));
+}
+
 static const char *has_argument(struct inquiry *inquiry, const struct strvec *words)
 {
     const struct argument_list *list = &inquiry->call->request.arguments;
@@ -210,6 +215,7 @@ static const struct finding {
 } findings[] = {
     {"is", 2, is_like},
     {"printed", 1, was_printed},
+    {"quoted", 1, was_quoted},
     {"argument", 1, has_argument},
     {"dialect", 1, is_in_dialect},
     {"compiler", 0, compiler_title},

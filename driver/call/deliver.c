@@ -6,13 +6,27 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Only a translation has a link here. As by nvcc, it is written through, unless for a program. */
+static bool deliver_output(const struct step_output *output)
+{
+    struct stat status;
+    struct buffer bytes = {0};
+    const bool is_printed = text_equal(output->destination, "/dev/stdout");
+    if (!is_printed && (lstat(output->destination, &status) != 0 || !S_ISLNK(status.st_mode) ||
+                        file_is_executable(output->path)))
+        return atomic_file_copy(output->path, output->destination);
+    return file_read(output->path, FILE_READ_LIMIT, &bytes) &&
+           (is_printed ? file_write_fd(STDOUT_FILENO, bytes.data, bytes.size)
+                       : file_write(output->destination, bytes.data, bytes.size));
+}
+
 bool deliver_outputs(const struct run *run)
 {
     for (size_t i = 0; i < run->failed; i++) {
         const struct step *step = &run->plan.steps[i];
         for (size_t j = 0; j < step->output_count; j++) {
             const struct step_output *output = &step->outputs[j];
-            if (output->destination != NULL && !atomic_file_copy(output->path, output->destination))
+            if (output->destination != NULL && !deliver_output(output))
                 return false;
         }
     }

@@ -168,7 +168,7 @@ static bool build_both(struct call *call, const char *rival, struct build *build
         report_progress(NULL);
         if (builds[i].error != NULL) {
             (void)fputs(builds[i].error, stderr);
-            text_notify("the command does not build on %s", call->query.backend);
+            text_notify("cannot compare the command on %s", call->query.backend);
             return false;
         }
         const struct backend *backend = &builds[i].backend;

@@ -20,6 +20,8 @@ static const char *narrow_call(struct call *call, const char *source, const stru
         const enum argument_role role = argument_role(argument);
         if (role == ROLE_PHASE && argument->option->implied_flag != NULL)
             strvec_push(&request.args, argument->option->implied_flag);
+        if (argument->option != NULL && (argument->option->traits & OPTION_QUERY) != 0)
+            return text_format("%s compiles nothing", argument->words.items[0]);
         if (role == ROLE_INPUT ? strvec_contains(&argument->values, source)
                                : role != ROLE_DROPPED && role != ROLE_PHASE &&
                                      role != ROLE_LIBRARY && role != ROLE_LIBRARY_FOLDER)
@@ -96,6 +98,8 @@ static const char *compile(struct build *build, struct call call, const char *so
         return buffer_text(&transcript);
     }
     for (size_t i = 0; i < run->plan.count; i++) {
+        if (step_has_argument(&run->plan.steps[i], TEXTS("*kind=nvvm*")))
+            return "cudacc: LTO IR does not show its kernels; compare without -dlto and lto_NN\n";
         build->cpu_seconds += run->results[i].cpu_seconds;
         add_kernels(build, run, i);
     }

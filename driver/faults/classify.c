@@ -81,19 +81,20 @@ static const char *without_colours(const char *line)
 }
 
 /* A line that a caret points into is the user's source. */
-static struct strvec message_lines(const char *output)
+static void read_lines(const char *output, struct fault *fault)
 {
     const struct strvec all = strvec_split(output, "\r\n");
-    struct strvec lines = {0};
+    struct strvec *lines = &fault->lines;
     for (size_t i = 0; i < all.count; i++) {
         const char *line = without_colours(all.items[i]);
         const bool is_caret = strchr(line, '^') != NULL && line[strspn(line, " \t|~^")] == '\0';
-        if (!is_caret)
-            strvec_push(&lines, line);
-        else if (lines.count > 1)
-            strvec_remove(&lines, lines.count - 1);
+        if (!is_caret) {
+            strvec_push(lines, line);
+        } else if (lines->count > 1) {
+            strvec_push(&fault->quoted, lines->items[lines->count - 1]);
+            strvec_remove(lines, lines->count - 1);
+        }
     }
-    return lines;
 }
 
 static const struct message_rule *find_message(const struct fallback_rules *rules,
@@ -188,7 +189,8 @@ static const char *stable_words(const char *line)
 struct fault fault_classify(const struct fallback_rules *rules, const char *compiler,
                             enum step_kind step, struct process_exit exit, const char *output)
 {
-    struct fault fault = {.compiler = compiler, .step = step, .lines = message_lines(output)};
+    struct fault fault = {.compiler = compiler, .step = step};
+    read_lines(output, &fault);
     read_ending(rules, exit, &fault);
     if (fault.summary == NULL)
         fault.summary = text_format("exit status %d", process_shell_status(exit));

@@ -12,6 +12,7 @@ struct fault {
     const char *signature; /* the summary without addresses, line numbers and file names */
     bool was_stopped;      /* by someone, as with Ctrl-C */
     struct strvec lines;   /* the output, without colours and quoted source */
+    struct strvec quoted;  /* the lines of source that the output points into */
 };
 
 struct fault fault_classify(const struct fallback_rules *rules, const char *compiler,

@@ -102,6 +102,7 @@ struct plan {
     unsigned release;      /* of the compiler: CUDA 12.1 is 1201, and clang 19 is 19 */
     unsigned host_release; /* the major version of nvcc's host compiler if that is gcc, or 0 */
     enum positions positions;
+    bool lacks_edits; /* of a preview: it leaves out steps that no shell can run */
     struct step *steps;
     size_t count;
     size_t capacity;

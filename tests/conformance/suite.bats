@@ -41,6 +41,12 @@ is_plain() {
 # Compiles k.cu with a ptxas that crashes above -O1, as no one real fault is in every release.
 compile_with_fault() {
   write_kernel k.cu
+  if [ ! -e "$TOOLKIT/bin/ptxas" ]; then # Debian's toolkit is spread over /usr
+    linked_toolkit "$HOME/broken"
+    ln -s /usr/bin/{ptxas,fatbinary,nvlink} "$HOME/broken/bin"
+    ln -s /usr/lib/cuda/nvvm /usr/include "$HOME/broken"
+    PATH=$HOME/broken/bin:$PATH
+  fi
   break_tool ptxas "$(crashes_unless '*" -O1 "*|*" --help "*')"
   if [ -n "${CLANG:-}" ]; then
     CUDACC_CUDA_PATH=${BROKEN_NVCC%/bin/nvcc} run -0 "$CUDACC" "${flags[@]}" -cubin k.cu

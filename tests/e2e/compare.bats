@@ -55,6 +55,9 @@ int main() { own<<<1, 1>>>(); hidden<<<1, 1>>>(); take<<<1, 1>>>(Tag()); fixed<i
 EOT
   run -0 "$CUDACC" compare -gencode arch=compute_80,code=compute_80 -rdc=true --extended-lambda k.cu -lm
   [[ $output == *'own() (k.cu, compute_80)'* && ${lines[-1]} == *': 0 of 6' ]]
+  # nvcc's module id holds a short first symbol as it is.
+  echo 'static __global__ void k() {} int main() { k<<<1, 1>>>(); }' >m.cu
+  run -0 "$CUDACC" compare -dc m.cu
   run -0 "$CUDACC" compare --with "$NVCC" -- clang++-22 --offload-arch=sm_80 -O2 -c k.cu
   [[ ${lines[2]} == *clang* && ${lines[3]} == *nvcc* && ${lines[-1]} == *': 0 of 6' ]]
 }
@@ -62,11 +65,15 @@ EOT
 @test "a command that cannot be compared says why, and exits with 2" {
   write_lean k.cu <<<$'#ifdef __clang__\n#error not here\n#endif'
   run -2 "$CUDACC" compare --with nvcc clang++-22 -c k.cu
-  [[ $output == *'error: not here'*'does not build on clang++-22' ]]
+  [[ $output == *'error: not here'*'cannot compare the command on clang++-22' ]]
   run -2 "$CUDACC" compare --no-such-flag -c k.cu
-  [[ $output == *"'--no-such-flag'"*'does not build on nvcc' ]]
+  [[ $output == *"'--no-such-flag'"*'cannot compare the command on nvcc' ]]
   run -2 "$CUDACC" compare --with no-such-compiler -c "$ROOT/examples/src/fill.cu"
   [[ $output == *"'no-such-compiler'"* ]]
+  run -2 "$CUDACC" compare --dryrun -c k.cu
+  [[ $output == *'--dryrun compiles nothing'* ]]
+  run -2 "$CUDACC" compare -arch=sm_80 -dlto -dc "$ROOT/examples/src/fill.cu"
+  [[ $output == *'LTO IR does not show its kernels'* ]]
   run -2 "$CUDACC" compare a.o
   [[ $output == *'give a command that compiles a source'* ]]
 }

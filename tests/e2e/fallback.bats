@@ -155,6 +155,17 @@ RULES
   [[ $output == *"rescued with -maxrregcount removed"*"lowers the largest block"* ]]
 }
 
+@test "a translated compile is rescued from a crash of ptxas" {
+  need clang++-22
+  write_kernel k.cu
+  break_tool ptxas "$(crashes_unless '*" -O1 "*|*" --help "*')"
+  export CUDACC_BACKEND=clang++-22
+  CUDACC_CUDA_PATH=${BROKEN_NVCC%/bin/nvcc} run -0 "$CUDACC" -cubin k.cu
+  [[ $output == *'cudacc: rescued with '*-O1* ]]
+  "$CUDACC" -cubin k.cu -Xptxas -O1 -o plain.cubin
+  same_code k.cubin plain.cubin
+}
+
 @test "another compiler is the last rung, and its result goes only to those who allow it" {
   need clang++-22
   enter_case nvcc130-cicc-global-cycle

@@ -23,6 +23,18 @@ EOT
   ptxas -arch=sm_90 k.ptx
 }
 
+@test "PTX is mended on its way to a link or to stdout, and its dynamic shared memory has nvcc's alignment" {
+  write_lean k.cu <<<'extern __attribute__((shared)) char s[]; __global__ void __maxnreg__(40) k(char *p) { *p = s[1]; }'
+  ln -s real.ptx link.ptx
+  "$CUDACC" -arch=sm_90 -ptx k.cu -o link.ptx
+  [ -L link.ptx ]
+  grep -x '.maxnreg 40' real.ptx
+  grep -F '.extern .shared .align 16 .b8 s[]' real.ptx
+  "$CUDACC" -arch=sm_90 -ptx k.cu -o - | cmp - real.ptx
+  "$CUDACC" translate -- -E k.cu -o - >script
+  run -1 grep /dev/stdout script
+}
+
 @test "what clang would drop is an error with a cause, even under -w" {
   check_cause '__device__ __managed__ int count;' "__managed__ is nvcc's*"
 }
@@ -44,5 +56,5 @@ EOT
 }
 
 @test "the host compiler's warning flags keep gcc's meaning" {
-  check_warnings -Wno-sign-compare,-Wall,-Wconversion
+  check_warnings -Wno-return-type,-Wall,-Wconversion
 }

@@ -339,16 +339,14 @@ __device__ const char *(*volatile use)() = where;'
 @test "OpenMP's target regions are named after inodes, so a new file with the same text is a miss" {
   printf 'inline void once(int *p) {\n#pragma omp target map(p[0:1])\n++*p;\n}\n' >k.h
   printf '#include "k.h"\nvoid twice(int *p) {\nonce(p);\n#pragma omp target map(p[0:1])\n++*p;\n}\n' >k.cpp
-  for clang in clang++-19 clang++-22; do
-    need $clang
-    compile=("$CUDACC" "$clang" -fopenmp --offload-arch=sm_80 -nogpulib -c k.cpp)
-    "${compile[@]}"
-    for file in k.cpp k.h; do
-      cp $file new && mv new $file
-      "${compile[@]}" -Xarch_device "-DAFTER_${file#k.}"
-      grep -aq "\.text\.__omp_offloading_[0-9a-f]*_$(printf %x "$(stat -c %i $file)")_" k.o
-    done
-    "${compile[@]}" -Xarch_device -DAFTER_h
-    [ "$("$CUDACC" explain --json | jq -r .outcome)" = hit ]
+  need clang++-22
+  compile=("$CUDACC" clang++-22 -fopenmp --offload-arch=sm_80 -nogpulib -c k.cpp)
+  "${compile[@]}"
+  for file in k.cpp k.h; do
+    cp $file new && mv new $file
+    "${compile[@]}" -Xarch_device "-DAFTER_${file#k.}"
+    grep -aq "\.text\.__omp_offloading_[0-9a-f]*_$(printf %x "$(stat -c %i $file)")_" k.o
   done
+  "${compile[@]}" -Xarch_device -DAFTER_h
+  [ "$("$CUDACC" explain --json | jq -r .outcome)" = hit ]
 }

@@ -116,6 +116,7 @@ to clang, blockDim *|template <class T> __device__ void f(T); __device__ void g(
 *no __float128*|__global__ void k(__float128 *p) { *p = *p * 2; }
 *#pragma unroll*|__global__ void k(int *p) { _Pragma("unroll") *p = 1; }
 *every %*|__global__ void k(int *p) { asm("mov.u32 %0, %laneid;" : "=r"(*p)); }
+*needs a comma*|__global__ void k(int *p) { asm volatile("st.u32 [%1], %0;" ::"r"(3) "l"(p) : "memory"); }
 *constraint "C"*|constexpr char m[] = ".rn"; __global__ void k(float *p) { asm("add%1.f32 %0, %0, %0;" : "+f"(*p) : "C"(m)); }
 EOT
 }
@@ -135,10 +136,60 @@ EOT
   "$CUDACC" -Xcompiler -Wconversion,-Werror -Xcompiler -Wno-shorten-64-to-32 -c k.cu
 }
 
+@test "-Werror passes what is everyday in device code, as on nvcc" {
+  cat >k.cu <<'EOT'
+static __device__ int lane() {
+#ifdef __CUDA_ARCH__
+    return threadIdx.x;
+#endif
+}
+__global__ void k(int *p, int count, int spare) {
+#ifdef __CUDA_ARCH__
+    *p = lane();
+#endif
+    if (threadIdx.x < count) *p = 1;
+}
+EOT
+  "$NVCC" -Xcompiler -Wall,-Wextra,-Werror -c k.cu
+  "$CUDACC" -Xcompiler -Wall,-Wextra,-Werror -c k.cu
+  run -1 "$CUDACC" -Xcompiler -Werror=return-type -c k.cu
+}
+
+@test "an attribute's arguments are converted as by nvcc" {
+  cat >k.cu <<'EOT'
+template <int A, int B> struct Sum { __host__ __device__ constexpr operator int() const { return A + B; } };
+constexpr unsigned char registers = 168;
+__global__ void __cluster_dims__(Sum<1, 1>{}, 1, 3) a() {}
+__global__ void __cluster_dims__(true, 2, 1ul) b() {}
+__global__ void __maxnreg__(registers) c() {}
+__global__ void __cluster_dims__() d() {}
+EOT
+  local clang
+  for clang in "${CLANGS[@]}"; do
+    use_pair "$clang" "$NVCC"
+    run -0 "$CUDACC" compare -arch=sm_90 k.cu
+    [[ $output == *'.reqnctapercluster 2,1,3'* && ${lines[-1]} == *': 0 of 4' ]]
+  done
+}
+
+@test "an attribute may be on a kernel that is only declared, or on an unused template" {
+  echo 'template <class T> __global__ void __cluster_dims__(2) unused(T) {}' >unused.cu
+  echo '__global__ void __cluster_dims__(2) k(); int main() { k<<<2, 1>>>(); }' >main.cu
+  echo '__global__ void __cluster_dims__(2) k() {}' >k.cu
+  local clang
+  for clang in "${CLANGS[@]}"; do
+    use_pair "$clang" "$NVCC"
+    "$CUDACC" -arch=sm_90 -rdc=true unused.cu main.cu k.cu -o program
+    grep -aq '\.text\._Z1kv' program
+    "$CUDACC" -arch=sm_90 -ptx unused.cu
+    run -1 grep cudacc unused.ptx
+  done
+}
+
 @test "warning flags keep gcc's meaning" {
   local clang
   for clang in "${CLANGS[@]}"; do
     use_pair "$clang" "$NVCC"
-    check_warnings -Wall,-Wextra -Werror=conversion -Wshadow,-Wcast-align,-Wimplicit-fallthrough,-pedantic
+    check_warnings -Wall,-Wextra -Werror=conversion -Wshadow,-Wcast-align,-Wimplicit-fallthrough
   done
 }

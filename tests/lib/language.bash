@@ -8,6 +8,7 @@ PROGRAMS=$ROOT/tests/gpu/compilers
 # warned_lines BACKEND FLAGS: the lines of warnings.cu that the host side warns of.
 warned_lines() {
   CUDACC_BACKEND=$1 "$CUDACC" -Xcompiler "$2" -c "$ROOT/tests/cases/sources/warnings.cu" 2>&1 |
+    tac | sed '/generated when compiling for sm_/,$d' |
     sed -n 's/.*warnings.cu:\([0-9]*\):[0-9]*: \(warning\|error\).*/\1/p' | sort -nu | xargs
 }
 

@@ -19,6 +19,11 @@ link_offload() {
 # Makes the programs `fresh`, `cached`, `renewed` (from a new file, with only its device pass changed)
 # and `rescued`.
 build_offload_programs() {
+  # This release of the OpenMP library cannot load the cubins of CUDA 13.
+  need "$NVCC121"
+  local NVCC=$NVCC121
+  CUDACC_CUDA_PATH=$(toolkit_of "$NVCC")
+  export CUDACC_CUDA_PATH
   cp "$ROOT/tests/cases/sources/offload.cpp" k.cpp
   offload -c k.cpp -o fresh.o
   offload -c k.cpp -o cached.o

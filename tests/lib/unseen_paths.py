@@ -14,7 +14,8 @@ INTERNAL = re.compile(
     r"|/(locale|gconv|zoneinfo|selinux)(/|$)|/libnss_\w+\.so"
     r"|^/etc/qemu-binfmt/"
 )
-CALL = re.compile(r'^(\d+) +(\w+)\((?:\w+<([^>]*)>, )?"([^"]+)"')
+# An older strace does not say which folder AT_FDCWD is.
+CALL = re.compile(r'^(\d+) +(\w+)\((?:\w+(?:<([^>]*)>)?, )?"([^"]+)"')
 
 
 def logged_paths(name):

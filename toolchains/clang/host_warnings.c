@@ -10,6 +10,10 @@
 
 #define UNUSED "unused-function unused-label unused-value unused-but-set-variable"
 
+/* clang's host pass also reads device code, without __CUDA_ARCH__, where these are everyday. So
+ * they are errors only by name, and no group has sign-compare, as for `threadIdx.x < count`. */
+#define COMMON_IN_DEVICE_CODE "return-type unused-function unused-parameter unused-but-set-variable"
+
 /* In `clang`, !NAME is a part of what comes before it that gcc leaves out. Any name that is not
  * here means the same to both. */
 static const struct meaning {
@@ -21,13 +25,13 @@ static const struct meaning {
      UNUSED " array-bounds bool-operation char-subscripts comment delete-non-virtual-dtor format "
             "!format-security infinite-recursion int-in-bool-context misleading-indentation "
             "mismatched-new-delete pessimizing-move "
-            "pointer-bool-conversion range-loop-construct reorder-ctor sign-compare "
+            "pointer-bool-conversion range-loop-construct reorder-ctor "
             "sizeof-array-div sizeof-pointer-div sizeof-pointer-memaccess string-compare switch "
             "trigraphs uninitialized unsequenced",
      true},
     {"extra",
      "deprecated-copy empty-body ignored-qualifiers missing-field-initializers "
-     "!missing-designated-field-initializers redundant-move sign-compare uninitialized",
+     "!missing-designated-field-initializers redundant-move uninitialized",
      true},
     {"unused", UNUSED, true},
     {"conversion",
@@ -50,7 +54,8 @@ static const struct meaning {
     {"shadow shadow=global", "shadow shadow-field-in-constructor shadow-uncaptured-local", false},
     {"cast-align=strict", "cast-align", false},
     {"implicit-fallthrough=5", "implicit-fallthrough", false},
-    /* gcc is silent about these: on x86, with a comment, or in what nvcc hands it. */
+    /* gcc is silent about these, on x86 or in what nvcc hands it, or takes a comment for the cure.
+     */
     {"cast-align implicit-fallthrough* unreachable-code missing-prototypes unknown-pragmas", "",
      false},
     {"parentheses unused-variable unused-const-variable* unused-local-typedefs", "", false},
@@ -124,6 +129,7 @@ void clang_add_host_warnings(const struct clang_build *build, unsigned side, str
         (strvec_contains(&flags, "-Wall") || strvec_contains(&flags, "-Wunused")))
         add_flags("-W", "unused-parameter unused-but-set-parameter", argv);
     struct strvec members = {0};
+    add_flags("-Wno-error=", COMMON_IN_DEVICE_CODE, &members);
     for (size_t i = 0; i < flags.count; i++)
         translate(flags.items[i], argv, &members);
     strvec_extend(argv, &members);

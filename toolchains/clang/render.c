@@ -151,6 +151,7 @@ static void render_ptx(struct clang_build *build, const struct unit *unit, const
     strvec_push(&step->argv, "-S");
     const bool is_known = text_equal(clang_known_arch(build, arch), arch);
     if (is_known && is_preview(build)) {
+        build->plan->lacks_edits = true;
         (void)add_output(build, step, "-o", path, destination);
         return;
     }
@@ -217,8 +218,10 @@ static void render_preprocessing(struct clang_build *build, struct step *step)
 {
     strvec_push(&step->argv, "-E");
     step->kind = STEP_PREPROCESS;
-    if (intent_find(&build->intent, "output") != NULL)
-        (void)add_output(build, step, "-o", NULL, intent_value(&build->intent, "output"));
+    /* clang would rename its output over that link. */
+    const char *output = intent_value(&build->intent, "output");
+    if (output != NULL && !text_equal(output, "/dev/stdout"))
+        (void)add_output(build, step, "-o", NULL, output);
 }
 
 /* Returns the object, if the goal takes the source that far. */

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define BLANKS " \t\r"
+#define STATIC_PREFIX "__nv_static_"
 
 /* The words that follow each figure in ptxas's report. */
 static const char *const resource_labels[KERNEL_RESOURCE_COUNT] = {
@@ -133,11 +134,14 @@ static const char *rewritten(const char *text, const struct rewrite *rewrites, s
 
 const char *kernel_plain_symbol(const char *symbol)
 {
-    /* What each compiler adds to a static kernel's name in relocatable code. */
-    static const struct rewrite additions[] = {
-        {"^__nv_static_[0-9]+__[0-9a-f]+_[0-9]+_.*_[0-9a-f]{8}(_[0-9]+)?__Z", "_Z"},
-        {"__(intern|static)__[0-9a-f]+$", ""},
-    };
+    /* In relocatable code, each compiler adds to a static kernel's name. nvcc adds a module id,
+     * after its length and between underscores. */
+    static const struct rewrite additions[] = {{"__(intern|static)__[0-9a-f]+$", ""}};
+    if (text_starts(symbol, STATIC_PREFIX)) {
+        char *id = NULL;
+        const size_t length = strtoul(symbol + strlen(STATIC_PREFIX), &id, 10) + strlen("__");
+        symbol = length < strlen(id) ? id + length : symbol;
+    }
     return rewritten(symbol, additions, COUNT_OF(additions));
 }
 

@@ -62,7 +62,8 @@ static const char *definition_of(const char *ir, const char *global)
     return at == NULL ? "" : line_at(at + 1);
 }
 
-/* From `{ ptr, i32, i64 } { ptr @mark, i32 2, i64 1 }, section ...`. */
+/* Those that were given, from `{ ptr @mark, %struct.NAME { i32 2, i32 1, i32 0 } }, section ...`.
+ */
 static struct strvec read_numbers(const char *definition)
 {
     struct strvec numbers = {0};
@@ -70,9 +71,10 @@ static struct strvec read_numbers(const char *definition)
     const struct strvec words =
         strvec_split(values == NULL ? "" : text_slice(values, strcspn(values, "}")), " ,");
     for (size_t i = 1; i < words.count; i++)
-        if (text_matches_any(words.items[i - 1], TEXTS("i[1-9]*")) &&
-            text_matches_any(words.items[i], TEXTS("[-0-9]*")))
+        if (text_equal(words.items[i - 1], "i32"))
             strvec_push(&numbers, words.items[i]);
+    while (numbers.count > 0 && text_equal(numbers.items[numbers.count - 1], "0"))
+        strvec_remove(&numbers, numbers.count - 1);
     return numbers;
 }
 
@@ -165,5 +167,6 @@ bool ptx_add_directives(struct buffer *ptx, const char *ir)
     for (size_t i = 0; i < all.count; i++)
         if (!strset_contains(&seen, all.items[i].function))
             return false;
-    return all.count > 0;
+    /* The mark is also there for a template that is not used, and for a mere declaration. */
+    return all.count > 0 || strstr(ir, ANNOTATION_PREFIX) == NULL;
 }

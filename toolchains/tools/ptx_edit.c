@@ -8,6 +8,8 @@
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
 #define HOST_USES " __clang_gpu_used_external["
 #define FUNCTION ".extern .func "
+#define DYNAMIC_SHARED "\n.extern .shared .align %u "
+#define VECTOR_BYTES 16U
 
 /* Replaces the word that follows the first `directive`. */
 static void set_directive(struct buffer *ptx, const char *directive, const char *value)
@@ -78,6 +80,14 @@ static void declare_kernels(struct buffer *ptx)
     *ptx = edited;
 }
 
+/* nvcc aligns dynamic shared memory for any vector, and programs count on that. */
+static void align_dynamic_shared_memory(struct buffer *ptx)
+{
+    for (unsigned bytes = 1; bytes < VECTOR_BYTES; bytes *= 2)
+        *ptx = buffer_replace(ptx, text_format(DYNAMIC_SHARED, bytes),
+                              text_format(DYNAMIC_SHARED, VECTOR_BYTES));
+}
+
 static void raise_version(struct buffer *ptx, const char *least)
 {
     const char *at = strstr(buffer_text(ptx), "\n.version ");
@@ -104,6 +114,7 @@ static bool fix_ptx(const struct step *step, struct buffer *out)
     if (strstr(buffer_text(&ptx), "__static__") != NULL)
         reunite_static_variables(&ptx);
     declare_kernels(&ptx);
+    align_dynamic_shared_memory(&ptx);
     return file_write(step->outputs->path, ptx.data, ptx.size);
 }
 

@@ -189,7 +189,7 @@ bool translation_plain_command(const struct request *request, const struct backe
 {
     struct plan preview = plan_preview();
     translation_render(request, backend, &preview);
-    if (preview.count != 1 || preview.steps[0].kind == STEP_BUILTIN ||
+    if (preview.count != 1 || preview.lacks_edits || preview.steps[0].kind == STEP_BUILTIN ||
         (preview.preamble.size > 0 && request->route == ROUTE_EXEC))
         return false;
     strvec_extend(argv, &preview.steps[0].argv);

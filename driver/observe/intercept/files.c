@@ -139,7 +139,7 @@ OPEN_AT_CHECKED(__openat64_2)
 /* `how` begins with the flags. */
 INTERPOSE(int, openat2, (int at, const char *path, const struct open_how *how, size_t size),
           (at, path, how, size), ,
-          note_open(result, how == NULL ? O_RDONLY : (int)*(const uint64_t *)how, at, path))
+          note_open(result, result < 0 && errno == EFAULT ? O_RDONLY : (int)*(const uint64_t *)how, at, path))
 STREAM(fopen, (const char *path, const char *mode), (path, mode))
 STREAM(fopen64, (const char *path, const char *mode), (path, mode))
 STREAM(freopen, (const char *path, const char *mode, FILE *stream), (path, mode, stream))

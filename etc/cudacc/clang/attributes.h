@@ -7,6 +7,11 @@
 #undef __local_maxnreg__
 #undef __maxnreg__
 
+/* It converts an attribute's arguments as nvcc does. Those that are not given are 0. */
+struct __cudacc_numbers {
+    int __x, __y, __z;
+};
+
 #ifdef __CUDA_ARCH__
 /* cudacc makes directives of these annotations (toolchains/tools/ptx_directives.c), and takes the
  * mark out of the PTX. If it is left in, ptxas or nvlink fails on the function that it points at.
@@ -15,18 +20,19 @@ extern "C" __device__ void __cudacc_directives_for_attributes_are_missing();
 template <int>
 __device__ __attribute__((nodebug)) void (*__cudacc_directives)() =
     __cudacc_directives_for_attributes_are_missing;
-#define __CUDACC_DIRECTIVE(name, ...)                                                              \
-    __attribute__((annotate("cudacc " #name, &__cudacc_directives<0>, ##__VA_ARGS__)))
+#define __CUDACC_MARK &__cudacc_directives<0>
 #else
-#define __CUDACC_DIRECTIVE(name, ...) __attribute__((annotate("cudacc " #name, 0, ##__VA_ARGS__)))
+#define __CUDACC_MARK 0
 #endif
+#define __CUDACC_DIRECTIVE(name, ...)                                                              \
+    __attribute__((annotate("cudacc " #name, __CUDACC_MARK, (__cudacc_numbers{__VA_ARGS__}))))
 
 #define __CUDACC_ITEMS(...) __VA_ARGS__
 #define __CUDACC_BLOCK_SIZE(block, cluster, ...)                                                   \
     __CUDACC_DIRECTIVE(block_size, __CUDACC_ITEMS block)                                           \
     __CUDACC_DIRECTIVE(block_cluster, __CUDACC_ITEMS cluster)
 #define __block_size__(...) __CUDACC_BLOCK_SIZE(__VA_ARGS__, (1), )
-#define __cluster_dims__(...) __CUDACC_DIRECTIVE(cluster_dims, ##__VA_ARGS__)
+#define __cluster_dims__(...) __CUDACC_DIRECTIVE(cluster_dims, __VA_ARGS__)
 #define __local_maxnreg__(...) __CUDACC_DIRECTIVE(local_maxnreg, __VA_ARGS__)
 #define __maxnreg__(...) __CUDACC_DIRECTIVE(maxnreg, __VA_ARGS__)
 

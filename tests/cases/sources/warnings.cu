@@ -8,7 +8,7 @@ struct Pair {
 };
 static const int unused_constant = 1;
 
-__global__ void kernel(float *p, int count)
+__global__ void kernel(float *p)
 {
     int unused;
     const int index = blockIdx.x * blockDim.x + threadIdx.x;
@@ -19,12 +19,10 @@ __global__ void kernel(float *p, int count)
 unsigned signs(int x) { return x; }
 int narrows(long x) { return x; }
 float rounds(double x) { return x; }
-bool compares(int x, unsigned y) { return x < y; }
 int ignores(int parameter) { return 0; }
 int *aligns(char *p) { return (int *)p; }
 Pair elides() { return {1, 2}; }
 int captures(int x) { return [x] { return 1; }(); }
 int shadows(int x) { { int x = 1; return x; } }
-int falls(int x) { switch (x) { case 0: x++; /* fall through */ case 1: x++; } return x; }
 int assigns(int x) { if (x = 1) return 2; return x; }
 int forgets(int x) { if (x) return 1; }

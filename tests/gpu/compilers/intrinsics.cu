@@ -21,7 +21,7 @@ struct Cells {
     signed char byte;
 };
 struct Result {
-    int line;
+    bool is_set;
     Bits digest;
 };
 
@@ -30,15 +30,15 @@ __device__ int4 inputs[32];
 __device__ Result results[400];
 
 // The order of the lanes does not count, since atomics give them their results in any.
-template <class T> __device__ void record(int &count, int line, T value)
+template <class T> __device__ void record(int &count, T value)
 {
     Bits bits[2] = {0, 0};
     memcpy(bits, &value, sizeof value);
-    results[count].line = line;
+    results[count].is_set = true;
     atomicAdd(&results[count++].digest, (bits[0] + 3 * bits[1] + 1) * (bits[0] >> 13 | 1));
     __syncwarp();
 }
-#define RECORD(...) record(count, __LINE__, (__VA_ARGS__))
+#define RECORD(...) record(count, (__VA_ARGS__))
 #define AFTER(cell, ...) (__VA_ARGS__), __syncwarp(), RECORD(cell)
 #define ALONE(cell, ...) RECORD(lane == 0 ? (__VA_ARGS__) : 0), RECORD(cell)
 
@@ -183,6 +183,6 @@ int main()
     const cudaError_t error = cudaGetLastError();
     if (error != cudaSuccess)
         return puts(cudaGetErrorName(error)), 1;
-    for (const Result *result = copy; result->line != 0; result++)
-        printf("exact %d: %016llx\n", result->line, result->digest);
+    for (const Result *result = copy; result->is_set; result++)
+        printf("exact %td: %016llx\n", result - copy, result->digest);
 }
