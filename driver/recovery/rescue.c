@@ -104,6 +104,8 @@ static size_t step_to_change(const struct plan *plan, size_t failed, enum step_k
         const size_t producer = plan_producer(plan, failed, step->inputs.items[i]);
         if (producer < plan->count && plan->steps[producer].kind == kind)
             return producer;
+        if (producer < plan->count && plan->steps[producer].kind == STEP_BUILTIN)
+            return step_to_change(plan, producer, kind);
     }
     return plan->count;
 }

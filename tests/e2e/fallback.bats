@@ -164,6 +164,13 @@ RULES
   [[ $output == *'cudacc: rescued with '*-O1* ]]
   "$CUDACC" -cubin k.cu -Xptxas -O1 -o plain.cubin
   same_code k.cubin plain.cubin
+
+  # Only a change to clang's flags helps here, and that step is two before ptxas.
+  echo '__global__ void k(int *p, int n) { for (int i = 0; i < n; i++) p[i] = i; }' >loop.cu
+  # shellcheck disable=SC2016 # the stand-in expands it
+  break_tool ptxas 'for word; do case $word in *.ptx) grep -q __local_depot "$word" || die SEGV ;; esac; done'
+  CUDACC_CUDA_PATH=${BROKEN_NVCC%/bin/nvcc} run -0 "$CUDACC" -cubin loop.cu
+  [[ $output == *'cudacc: rescued with '*'-O0 on clang'* ]]
 }
 
 @test "another compiler is the last rung, and its result goes only to those who allow it" {

@@ -35,6 +35,10 @@ EOT
   run -1 grep /dev/stdout script
 }
 
+@test "an array on the stack has nvcc's alignment" {
+  check_arrays
+}
+
 @test "what clang would drop is an error with a cause, even under -w" {
   check_cause '__device__ __managed__ int count;' "__managed__ is nvcc's*"
 }

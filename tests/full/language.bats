@@ -62,6 +62,34 @@ setup() {
   done
 }
 
+@test "an array on the stack has nvcc's alignment, with any flags" {
+  local clang
+  for clang in "${CLANGS[@]}"; do
+    use_pair "$clang" "$NVCC"
+    check_arrays -lineinfo -MD -use_fast_math
+    grep -q '^k.o *: k.cu' k.d
+  done
+}
+
+@test "the way through the IR gives the same code as the direct one" {
+  cat >k.cu <<'EOT'
+__global__ void k(float *p, int n) { for (int i = 0; i < n; i++) p[i] = p[i + 1] * p[i + 2] + sinf(p[i]) / 3; }
+#ifdef BY_IR
+template <class T> __global__ void __maxnreg__(32) unused() {}
+#endif
+EOT
+  local clang flags
+  for clang in "${CLANGS[@]}"; do
+    use_pair "$clang" "$NVCC"
+    for flags in -O2 -fmad=false -use_fast_math; do
+      "$CUDACC" $flags -ptx k.cu -o direct.ptx
+      "$CUDACC" $flags -ptx k.cu -DBY_IR
+      sed -i -e 's,\s*//.*,,' -e '/^$/d' -e '/^\s*\.local /d' direct.ptx k.ptx
+      diff direct.ptx k.ptx
+    done
+  done
+}
+
 @test "a preview, which cannot add directives, does not assemble" {
   echo '__global__ void __cluster_dims__(2) k() {}' >k.cu
   "$CUDACC" translate -- -arch=sm_90 -cubin k.cu >script

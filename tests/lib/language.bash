@@ -34,6 +34,14 @@ check_launches() {
   done
 }
 
+# check_arrays FLAGS...: the frame and the array's place in it suit a load of 16 bytes.
+check_arrays() {
+  write_lean k.cu <<<'__device__ void use(void *); __global__ void k() { int n; float a[4]; use(&n); use(a); }'
+  "$CUDACC" -arch=sm_80 -rdc=true "$@" -ptx k.cu
+  grep -q '\.local \.align 16 ' k.ptx
+  [ "$(grep -o '%SP, [0-9]*;' k.ptx | sort -u | xargs)" = '%SP, 0; %SP, 16;' ]
+}
+
 # check_cause SOURCE CAUSE [FLAGS...]: the line of source fails, and cudacc says why.
 check_cause() {
   echo "$1" >gap.cu

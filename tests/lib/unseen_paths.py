@@ -58,7 +58,7 @@ def main():
                 continue
             path = os.path.abspath(os.path.join(call[3] or "", call[4]))
             known = path in exact or os.path.realpath(path) in exact or INTERNAL.search(path)
-            if call[2] in ("readlink", "lstat") or os.path.isdir(path):
+            if call[2] in ("readlink", "readlinkat", "lstat") or os.path.isdir(path):
                 known = known or path in on_the_way
             # A search of PATH is observed by what it finds.
             searches = call[2] == "execve" or (call[2].startswith("faccessat") and "X_OK" in line)

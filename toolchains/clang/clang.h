@@ -43,6 +43,8 @@ void clang_plan_probe(struct plan *plan, const struct step *step);
 /* Lets a pass keep its output after an edit to comments or to the fatbin, and precompile its
  * prelude. */
 void clang_plan_shortcuts(struct plan *plan, struct step *step);
+/* Makes a device pass read its input, which is the source's IR, as clang does for -save-temps. */
+void clang_resume_from_ir(struct step *step);
 /* Gives each -cc1 step a dependency file of its own, and adds the steps that merge them. */
 void clang_merge_dependencies(struct plan *plan);
 

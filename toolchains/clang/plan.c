@@ -176,6 +176,8 @@ static void replace_with_cc1(struct plan *plan, struct step *step)
         return;
     }
     step->argv = commands.items[0];
+    if (step->kind == STEP_DEVICE_COMPILE && step->inputs.count > 0)
+        clang_resume_from_ir(step);
     if (strstr(buffer_text(&plan->preamble), buffer_text(&remarks)) == NULL)
         buffer_append_text(&plan->preamble, buffer_text(&remarks));
 }

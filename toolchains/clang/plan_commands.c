@@ -152,6 +152,20 @@ static void drop_option(struct strvec *argv, const char *option, size_t words)
             strvec_remove(argv, at);
 }
 
+void clang_resume_from_ir(struct step *step)
+{
+    struct strvec *argv = &step->argv;
+    for (const char *const *option = TEXTS("-x", "-MT", "-dependency-file"); *option != NULL;
+         option++)
+        drop_option(argv, *option, 2);
+    drop_option(argv, "-sys-header-deps", 1);
+    strvec_remove(argv, argv->count - 1);
+    /* Only for CUDA source is it the default to fuse the maths library's operations. */
+    if (!strvec_contains(argv, "-ffp-contract=off"))
+        STRVEC_PUSH(argv, "-mllvm", "-nvptx-fma-level=2");
+    STRVEC_PUSH(argv, "-x", "ir", step->inputs.items[0]);
+}
+
 /* Only the prelude is precompiled. clang's precompiled headers do not record which static device
  * variables host code uses, nor the errors that it defers for __host__ __device__ functions, so one
  * with a project's headers gives wrong programs. */

@@ -125,13 +125,17 @@ static const char *add_edited_file(struct clang_build *build, struct step *edit,
                                : step_add_output(edit, path, NULL)->path;
 }
 
-/* Few sources have attributes whose values only the IR shows. So leaving this pass out is a
- * shortcut, which the edit of the PTX gives up when it meets one. */
+/* Few sources need an edit of their IR, or have attributes whose values only that shows. So going
+ * straight to PTX is a shortcut, which the edit of the PTX gives up when it meets one. */
 static const char *render_ir(struct clang_build *build, const struct unit *unit, const char *arch)
 {
+    const char *path = path_with_suffix(ptx_path(unit, arch), ".ll");
     struct step *step = add_cuda_pass(build, unit, IN_DEVICE, arch);
-    STRVEC_PUSH(&step->argv, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-w");
-    return add_output(build, step, "-o", path_with_suffix(ptx_path(unit, arch), ".ll"), NULL);
+    STRVEC_PUSH(&step->argv, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-Xclang",
+                "-emit-llvm-uselists");
+    const char *made = add_output(build, step, "-o", text_format("%s.0", path), NULL);
+    step = add_edit(build, unit, "align the arrays in the IR", (struct strvec){0}, STRVEC(made));
+    return add_edited_file(build, step, path, NULL);
 }
 
 /* Inline PTX may use all that the toolkit has. A later toolkit's version is only a guess, which an
@@ -147,20 +151,21 @@ static void render_ptx(struct clang_build *build, const struct unit *unit, const
 {
     const char *destination = has_goal(build, "ptx") ? unit->destination : NULL;
     const char *path = ptx_path(unit, arch);
+    const char *ir =
+        build->plan->shortcuts || is_preview(build) ? NULL : render_ir(build, unit, arch);
     struct step *step = add_cuda_pass(build, unit, IN_DEVICE, arch);
     strvec_push(&step->argv, "-S");
+    step->inputs = STRVEC(ir);
     const bool is_known = text_equal(clang_known_arch(build, arch), arch);
     if (is_known && is_preview(build)) {
         build->plan->lacks_edits = true;
         (void)add_output(build, step, "-o", path, destination);
         return;
     }
-    struct strvec inputs = STRVEC(add_output(build, step, "-o", text_format("%s.0", path), NULL));
-    if (!build->plan->shortcuts && !is_preview(build))
-        strvec_push(&inputs, render_ir(build, unit, arch));
+    const char *made = add_output(build, step, "-o", text_format("%s.0", path), NULL);
     step = add_edit(build, unit,
                     is_known ? "mend the PTX" : text_format("mark the PTX as for sm_%s", arch),
-                    STRVEC(arch, least_ptx_version(build, is_known)), inputs);
+                    STRVEC(arch, least_ptx_version(build, is_known)), STRVEC(made, ir));
     (void)add_edited_file(build, step, path, destination);
 }
 

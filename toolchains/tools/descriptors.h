@@ -26,6 +26,7 @@ extern const struct tool ptxas_tool;
 extern const struct tool tileiras_tool;
 
 /* The builtins. Each one's file says what its parameters are. */
+extern const struct tool array_alignment_tool;
 extern const struct tool dependency_merge_tool;
 extern const struct tool dependency_rule_tool;
 extern const struct tool fatbin_binding_tool;
@@ -43,6 +44,10 @@ struct buffer device_c_without_unused_types(const struct buffer *text);
 bool object_can_be_linked_twice(const char *path);
 /* False when the object is damaged. */
 bool object_name_kernels(struct buffer *object);
+#define VECTOR_BYTES 16U
+#define STACK_FRAME "\n\t.local .align "
+/* Whether a frame that is aligned for vectors may hold an array that nvcc would align better. */
+bool ptx_may_misalign_arrays(const char *ptx);
 /* A variable that is in clang's PTX when a directive is missing from it. */
 #define PTX_DIRECTIVES_MARK "__cudacc_directives"
 /* False when the IR is not that of the PTX. */

@@ -8,8 +8,7 @@
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
 #define HOST_USES " __clang_gpu_used_external["
 #define FUNCTION ".extern .func "
-#define DYNAMIC_SHARED "\n.extern .shared .align %u "
-#define VECTOR_BYTES 16U
+#define DYNAMIC_SHARED "\n.extern .shared .align "
 
 /* Replaces the word that follows the first `directive`. */
 static void set_directive(struct buffer *ptx, const char *directive, const char *value)
@@ -80,12 +79,12 @@ static void declare_kernels(struct buffer *ptx)
     *ptx = edited;
 }
 
-/* nvcc aligns dynamic shared memory for any vector, and programs count on that. */
-static void align_dynamic_shared_memory(struct buffer *ptx)
+/* nvcc does so for dynamic shared memory and for arrays on the stack, and programs count on it. */
+static void align_for_vectors(struct buffer *ptx, const char *declaration)
 {
     for (unsigned bytes = 1; bytes < VECTOR_BYTES; bytes *= 2)
-        *ptx = buffer_replace(ptx, text_format(DYNAMIC_SHARED, bytes),
-                              text_format(DYNAMIC_SHARED, VECTOR_BYTES));
+        *ptx = buffer_replace(ptx, text_format("%s%u ", declaration, bytes),
+                              text_format("%s%u ", declaration, VECTOR_BYTES));
 }
 
 static void raise_version(struct buffer *ptx, const char *least)
@@ -105,6 +104,10 @@ static bool fix_ptx(const struct step *step, struct buffer *out)
     struct buffer ir = {0};
     if (!file_read(step->inputs.items[0], FILE_READ_LIMIT, &ptx))
         return false;
+    align_for_vectors(&ptx, DYNAMIC_SHARED);
+    align_for_vectors(&ptx, STACK_FRAME);
+    if (step->inputs.count < 2 && ptx_may_misalign_arrays(buffer_text(&ptx)))
+        return false;
     if (strstr(buffer_text(&ptx), PTX_DIRECTIVES_MARK) != NULL &&
         (step->inputs.count < 2 || !file_read(step->inputs.items[1], FILE_READ_LIMIT, &ir) ||
          !ptx_add_directives(&ptx, buffer_text(&ir))))
@@ -114,7 +117,6 @@ static bool fix_ptx(const struct step *step, struct buffer *out)
     if (strstr(buffer_text(&ptx), "__static__") != NULL)
         reunite_static_variables(&ptx);
     declare_kernels(&ptx);
-    align_dynamic_shared_memory(&ptx);
     return file_write(step->outputs->path, ptx.data, ptx.size);
 }
 

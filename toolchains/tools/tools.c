@@ -90,6 +90,7 @@ static const struct tool *const tools[] = {
     &dependency_rule_tool,
     &fatbin_binding_tool,
     &object_edit_tool,
+    &array_alignment_tool,
     &ptx_edit_tool,
     &ptx_target_tool,
     &tileiras_tool,
