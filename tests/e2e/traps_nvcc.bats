@@ -100,6 +100,8 @@ write_host() {
   need "$NVCC121"
   write_lean n.cu <<<'namespace { __global__ void hidden(int *p) { *p = 1; } void *use = (void *)hidden; }'
   for compiler in "$NVCC" "$NVCC121"; do
+    [ "$compiler" = "$NVCC" ] || "$compiler" "${flags[@]}" -w -c n.cu ||
+      skip "only the newer toolkit was tried, since CUDA 12.1 does not take this system's headers"
     for object in a.o b.o a.o b.o; do
       traced "$CUDACC" "$compiler" "${flags[@]}" -w -dc n.cu -o $object
     done
