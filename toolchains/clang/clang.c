@@ -35,7 +35,7 @@ static void adjust_command(const struct request *request, const struct backend *
         strvec_push(env, text_format("%s=%s", FATBINARY_VARIABLE,
                                      toolkit_program(backend->toolkit, "fatbinary")));
     }
-    clang_add_workarounds(request, backend, argv);
+    clang_add_workarounds(request, backend, argv, env);
 }
 
 static int report_failure(const struct request *request, const struct backend *backend,

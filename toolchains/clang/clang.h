@@ -24,7 +24,8 @@ unsigned clang_major_version(const struct backend *backend);
 void clang_add_toolkit_flags(const struct backend *backend, struct strvec *argv);
 /* The same for a command in clang's own dialect, where only what is needed is added. */
 void clang_add_workarounds(const struct request *request, const struct backend *backend,
-                           struct strvec *argv);
+                           struct strvec *argv, struct strvec *link_env);
+void clang_add_link_variables(const struct toolkit *toolkit, struct strvec *env);
 
 /* The commands that `clang -###` printed. Its warnings are appended to `remarks`. */
 struct clang_commands {

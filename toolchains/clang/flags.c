@@ -110,6 +110,8 @@ void clang_add_cuda_flags(const struct clang_build *build, unsigned side, const 
     STRVEC_PUSH(argv, "-nocudainc", "-include", path_installed_config("cudacc/clang/prelude.h"),
                 "-Qunused-arguments", "-Wno-unknown-cuda-version", "-Wno-unknown-warning-option",
                 "-Wno-c++11-narrowing", "-Wno-cuda-compat");
+    /* nvcc says nothing of a loop that it cannot unroll. */
+    strvec_push(argv, "-Wno-pass-failed");
     strvec_extend(argv, &build->host_library);
     if (intent_find(&build->intent, "std") == NULL)
         strvec_push(argv, "-std=gnu++17");

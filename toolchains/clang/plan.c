@@ -139,7 +139,8 @@ static const char *plan_own_dialect(const struct request *request, const struct 
 {
     struct strvec argv = gnu_relocated_words(request);
     strvec_insert(&argv, 0, backend->path);
-    clang_add_workarounds(request, backend, &argv);
+    struct strvec link_env = {0};
+    clang_add_workarounds(request, backend, &argv, &link_env);
     struct clang_commands commands = {0};
     if (!clang_ask_commands(plan, &argv, &commands, &plan->preamble))
         return REASON_BAD_ARGUMENTS;
@@ -153,6 +154,8 @@ static const char *plan_own_dialect(const struct request *request, const struct 
         step->argv = commands.items[i];
         if (!classify(step, links && i + 1 == commands.count))
             return REASON_UNKNOWN_PLAN;
+        if (step->kind == STEP_LINK)
+            step->env = link_env;
         link_temporary_files(plan, step, &names);
         stage_final_output(plan, step);
         if (step->output_count == 0)

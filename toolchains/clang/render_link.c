@@ -142,6 +142,8 @@ void clang_render_link(struct clang_build *build)
     depend_on_objects(build, step);
     clang_spell(build, IN_LINK, &step->argv);
     clang_add_offload_flags(build, &step->argv);
+    if (intent_find(intent, "openmp-offload") != NULL)
+        clang_add_link_variables(build->backend->toolkit, &step->env);
     add_toolkit_libraries(build, &step->argv);
     if (intent_is(intent, "runtime", "static"))
         STRVEC_PUSH(&step->argv, "-lcudart_static", "-lrt", "-lpthread", "-ldl");

@@ -5,6 +5,7 @@
 #include "support/path.h"
 #include "toolchains/args/gnu_style.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* clang searches these ahead of the toolkit's headers. */
@@ -52,8 +53,22 @@ void clang_add_toolkit_flags(const struct backend *backend, struct strvec *argv)
         strvec_push(argv, "-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__");
 }
 
+/* If so, clang takes the tools on PATH, which may be another toolkit's. */
+static bool hides_its_tools(const struct toolkit *toolkit)
+{
+    return !file_exists(path_join(toolkit->home, "bin/ptxas"));
+}
+
+/* -B does not reach the wrapper that runs nvlink. */
+void clang_add_link_variables(const struct toolkit *toolkit, struct strvec *env)
+{
+    const char *path = getenv("PATH");
+    if (hides_its_tools(toolkit))
+        strvec_push(env, text_format("PATH=%s:%s", toolkit->bin, path == NULL ? "/usr/bin" : path));
+}
+
 void clang_add_workarounds(const struct request *request, const struct backend *backend,
-                           struct strvec *argv)
+                           struct strvec *argv, struct strvec *link_env)
 {
     const struct toolkit *toolkit = backend->toolkit;
     if (toolkit == NULL)
@@ -69,8 +84,7 @@ void clang_add_workarounds(const struct request *request, const struct backend *
         clang_add_toolkit_flags(backend, &more);
     else
         strvec_push(&more, text_format("--cuda-path=%s", toolkit->home));
-    /* Otherwise it takes the ptxas and fatbinary on PATH, which may be another toolkit's. */
-    if (!file_exists(path_join(toolkit->home, "bin/ptxas")))
+    if (hides_its_tools(toolkit))
         strvec_push(&more, text_format("-B%s/", toolkit->bin));
     /* CUDA 13 dropped the architecture that clang defaults to. */
     if (has_cuda && info.major >= 13 && intent_find(&intent, "arch") == NULL)
@@ -79,8 +93,10 @@ void clang_add_workarounds(const struct request *request, const struct backend *
     if (has_cuda && version <= 18)
         STRVEC_PUSH(&more, "-Xarch_device", "-U__FLOAT128__", "-Xarch_device",
                     "-U__SIZEOF_FLOAT128__");
-    if (intent_find(&intent, "goal") == NULL)
+    if (intent_find(&intent, "goal") == NULL) {
         strvec_push(&more, text_format("-L%s", toolkit->lib));
+        clang_add_link_variables(toolkit, link_env);
+    }
     if (version >= 14) {
         strvec_insert(&more, 0, "--start-no-unused-arguments");
         strvec_push(&more, "--end-no-unused-arguments");
