@@ -44,7 +44,7 @@ compile_with_fault() {
   if [ ! -e "$TOOLKIT/bin/ptxas" ]; then # Debian's toolkit is spread over /usr
     linked_toolkit "$HOME/broken"
     ln -s /usr/bin/{ptxas,fatbinary,nvlink} "$HOME/broken/bin"
-    ln -s /usr/lib/cuda/nvvm /usr/include "$HOME/broken"
+    ln -s /usr/lib/cuda/{nvvm,lib64} /usr/include "$HOME/broken"
     PATH=$HOME/broken/bin:$PATH
   fi
   break_tool ptxas "$(crashes_unless '*" -O1 "*|*" --help "*')"

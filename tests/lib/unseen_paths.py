@@ -10,7 +10,7 @@ import sys
 
 # What the C library or an emulator looks at on its own behalf.
 INTERNAL = re.compile(
-    r"^/(proc|sys|dev)(/|$)|^/etc/(localtime|nsswitch|passwd|group)"
+    r"^/(proc|sys|dev)(/|$)|^/etc/(ld\.so\.cache|localtime|nsswitch|passwd|group)"
     r"|/(locale|gconv|zoneinfo|selinux)(/|$)|/libnss_\w+\.so"
     r"|^/etc/qemu-binfmt/"
 )
