@@ -31,7 +31,8 @@ void clang_add_toolkit_flags(const struct backend *backend, struct strvec *argv)
     struct toolkit_info info = toolkit_info(toolkit, backend->cache_dir);
     unsigned version = clang_major_version(backend);
     strvec_push(argv, text_format("--cuda-path=%s", toolkit->home));
-    if ((backend->intent != NULL && !text_equal(toolkit->include, "/usr/include")) ||
+    /* Ahead of the C++ library's headers, the C library's would be lost to #include_next. */
+    if ((backend->intent != NULL && !text_equal(path_real(toolkit->include), "/usr/include")) ||
         other_headers_come_first(toolkit))
         add_system_folder(argv, toolkit->include);
     add_system_folder(argv, path_join(toolkit->include, "cccl"));
