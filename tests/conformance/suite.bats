@@ -116,7 +116,7 @@ compile_with_fault() {
 # and then says that the shortcut is on. On an untested release its first use is only a trial.
 try_shortcut() {
   local is_on=
-  for _ in 1 2 3 4; do
+  for _ in {1..6}; do
     edits[$4]=$((edits[$4] + 1))
     printf '%*s\n' "${edits[blanks]}" '' | tr ' ' '\n' >k.cu
     printf '#include <map>\n__global__ void k(int *p) { *p = %s; }\nint host() { return %s; }\n' \

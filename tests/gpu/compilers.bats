@@ -173,10 +173,10 @@ everything() {
 }
 
 @test "Thrust, CUB, half precision and cooperative groups" {
-  local clang toolkit
+  local clang paired
   for clang in clang++-19 clang++-22; do
-    for toolkit in "$NVCC" "$NVCC121"; do
-      use_pair $clang "$toolkit"
+    for paired in "$NVCC" "$NVCC121"; do
+      use_pair $clang "$paired"
       "$CUDACC" -arch="sm_$SM" --extended-lambda "$ROOT/tests/cases/sources/libraries.cu" -o program
       prints right program
     done

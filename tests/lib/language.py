@@ -60,7 +60,7 @@ def compile_cases(backend: str, cases: list[Case]) -> tuple[str, dict[Case, str]
             return Path("cases.ptx").read_text(), errors
         failed = [c for c in cases if re.search(f"^{c.name}:.* error: ", run.stderr, re.MULTILINE)]
         # The code generator names the function, and not the line.
-        failed += [c for c in cases if re.search(f"^In function: .*{c.name}", run.stderr, re.MULTILINE)]
+        failed += [c for c in cases if re.search(f"(?m)^In function: .*{c.name}", run.stderr)]
         if not failed or backend == "nvcc":
             sys.exit(f"{backend}: {run.stderr}")
         errors.update({case: run.stderr for case in failed})

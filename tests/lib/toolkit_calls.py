@@ -16,7 +16,8 @@ TYPE_WORDS = {"char", "short", "int", "long", "float", "double", "unsigned", "co
 # What the headers' own definitions are made of, and what is not for programs to call.
 INTERNAL = re.compile(
     r"\w+_impl|__nvvm_\w+|__cuda\w+|__(u128|f2|f4)Atomic\w+|__assert\w*|__\w+_chk|__pow_helper"
-    r"|__(signbit|finite|isinf|isnan)l|_U|new|delete|__(i|u|us|ull|ill|ll|f|d)Atomic\w+|__prof_trigger|(__)?(all|any|ballot)"
+    r"|__(signbit|finite|isinf|isnan)l|_U|new|delete|__(i|u|us|ull|ill|ll|f|d)Atomic\w+"
+    r"|__prof_trigger|(__)?(all|any|ballot)"
 )
 
 

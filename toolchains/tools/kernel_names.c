@@ -103,7 +103,7 @@ static bool rename_symbols(struct table *symbols, struct table *names, struct ta
         if (text_equal(name, old))
             continue;
         if (symbol.st_shndx != SHN_UNDEF) {
-            if (sections->data.size >= count * sizeof section)
+            if (sections->data.data != NULL && sections->data.size >= count * sizeof section)
                 memcpy(&section, sections->data.data + i * sizeof section, sizeof section);
             buffer_append(&symbols->data, &symbol, sizeof symbol);
             buffer_append(&sections->data, &section, sizeof section);
