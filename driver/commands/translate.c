@@ -34,6 +34,10 @@ static struct translated translate(const struct request *request, const struct b
     }
     translation_render(request, backend, &result.plan);
     result.approximated = rendering_approximations(backend->toolchain->renderings, backend->intent);
+    if (result.plan.lacks_edits)
+        strvec_push(
+            &result.approximated,
+            "these commands: only cudacc adds nvcc's attributes, alignment and kernel names");
     result.ignored = backend->intent->notes;
     return result;
 }

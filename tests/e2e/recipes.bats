@@ -4,8 +4,8 @@
 load ../lib/common
 load ../lib/projects
 
-@test "the README's first command shows a cold and a cached build, and CI runs its second" {
-  [ "$(shown README.md 1 | cut -d ' ' -f 1 | xargs)" = 'scripts/demo scripts/test' ]
+@test "the README's demo shows a cold and a cached build, and CI runs its test command" {
+  [ "$(shown README.md scripts/demo | cut -d ' ' -f 1 | xargs)" = 'scripts/demo scripts/test' ]
   grep -F /scripts/test "$ROOT/.ci/run"
   # shellcheck source=../../scripts/setup.bash
   source "$ROOT/scripts/setup.bash"
@@ -19,9 +19,10 @@ load ../lib/projects
 
 @test "the README's three ways in, and its reports" {
   mkdir build examples
-  ln -s "$BUILD/bin" "$BUILD/lib" build
+  PATH=$BUILD/bin:$PATH
   tar -C "$ROOT/examples" --exclude=build -c . | tar -C examples -x
-  run -0 bash -ec "$(shown README.md 2 && shown README.md 3)"
+  (cd examples/make && bash -ec "$(shown README.md 'cudacc run')")
+  run -0 bash -ec "$(shown README.md _LAUNCHER && shown README.md 'cudacc stats')"
   [[ $output == *'Whole calls'*'fill.cu: '*'Slowest files'* ]]
   check_program build/example/saxpy
   check_program examples/make/build/saxpy

@@ -62,9 +62,11 @@ check_case() {
 @test "the printed commands build the same code in a shell" {
   use_pair clang++-19 "$NVCC"
   write_kernel 'a b.cu'
-  "$CUDACC" translate -- -arch=sm_80 -O2 '-DTEXT="$(x)"' -c 'a b.cu' -o shell.o >script
+  local flags=(-arch=compute_80 -code=sm_80 -O2 '-DTEXT="$(x)"' -c 'a b.cu')
+  "$CUDACC" translate -- "${flags[@]}" -o shell.o >script
+  grep '^# approximated: these commands: only cudacc adds' script
   sh -e script
-  "$CUDACC" -arch=sm_80 -O2 '-DTEXT="$(x)"' -c 'a b.cu' -o direct.o
+  "$CUDACC" "${flags[@]}" -o direct.o
   same_code shell.o direct.o
 }
 
