@@ -36,10 +36,10 @@ bool guess_is_worthwhile(const struct run *run, size_t index)
 {
     const struct plan *plan = &run->plan;
     const struct step *step = &plan->steps[index];
-    /* A shared cache, or a call in other folders, may well have the step. */
+    /* A shared cache may well have the step. */
     if (run->call->store.dir == NULL || run->call->store.remote != NULL ||
-        run->call->earlier.id_source != NULL || run->call->config.verify ||
-        run->call->config.recache || run->call->config.distribute != NULL)
+        run->call->config.verify || run->call->config.recache ||
+        run->call->config.distribute != NULL)
         return false;
     for (size_t i = 0; i < step->inputs.count; i++) {
         const char *path = step->inputs.items[i];
@@ -85,6 +85,8 @@ static bool try_guess(struct task *task, void *claim, struct step_result *result
     task->lock = store_lock(store, key->digest);
     if (task->mode != TASK_GUESS)
         return false;
+    if (moved_step_is_likely(task))
+        return true;
     task->step = guess;
     return store_get(store, key->digest, &(struct buffer){0}, NULL);
 }

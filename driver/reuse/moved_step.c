@@ -51,6 +51,23 @@ static bool move_source(const struct move *back, const char *path, const char *c
     return file_write(copy, text.data, text.size);
 }
 
+static bool move_inputs(const struct task *task, struct strvec *inputs, bool *has_strings)
+{
+    const struct call *call = task->run->call;
+    const struct plan *plan = &task->run->plan;
+    const struct move back = move_reversed(&call->earlier.move);
+    *inputs = strvec_copy(&task->step->inputs);
+    for (size_t i = 0; i < inputs->count; i++) {
+        const char *path = inputs->items[i];
+        if (plan->steps[plan_producer(plan, task->index, path)].kind != STEP_PREPROCESS)
+            continue;
+        inputs->items[i] = text_format("%s/moved%zu.%zu", call->scratch, task->index, i);
+        if (!move_source(&back, path, inputs->items[i], has_strings))
+            return false;
+    }
+    return true;
+}
+
 static bool find_key(const struct task *task, struct step_key *key, bool *has_strings)
 {
     const struct call *call = task->run->call;
@@ -60,17 +77,8 @@ static bool find_key(const struct task *task, struct step_key *key, bool *has_st
         moved_words(&back, old.key_argv.count > 0 ? &old.key_argv : &old.argv, call->scratch);
     old.key_argv = (struct strvec){0};
     old.env = moved_words(&back, &old.env, call->scratch);
-    old.inputs = strvec_copy(&old.inputs);
-    for (size_t i = 0; i < old.inputs.count; i++) {
-        const struct plan *plan = &task->run->plan;
-        const char *path = old.inputs.items[i];
-        if (plan->steps[plan_producer(plan, task->index, path)].kind != STEP_PREPROCESS)
-            continue;
-        old.inputs.items[i] = text_format("%s/moved%zu.%zu", call->scratch, task->index, i);
-        if (!move_source(&back, path, old.inputs.items[i], has_strings))
-            return false;
-    }
-    return step_key_compute(&task->run->plan, &old, key);
+    return move_inputs(task, &old.inputs, has_strings) &&
+           step_key_compute(&task->run->plan, &old, key);
 }
 
 static bool accepts(void *data, struct observations *list)
@@ -104,12 +112,19 @@ static bool suits(const struct task *task)
     const struct call *call = task->run->call;
     const struct front_end *front_end = tool_of(step)->front_end;
     if (call->earlier.id_source == NULL || call->config.verify || step->uncached ||
-        task->mode == TASK_GUESS || !tool_of(step)->reads_only_inputs)
+        !tool_of(step)->reads_only_inputs)
         return false;
     return step->kind == STEP_DEVICE_ASSEMBLE ||
            (step->kind == STEP_DEVICE_COMPILE && front_end != NULL &&
             !step_has_argument(step, front_end->unsuited_flags) &&
             !step_has_argument(step, front_end->path_flags));
+}
+
+bool moved_step_is_likely(const struct task *task)
+{
+    struct strvec inputs = {0};
+    bool has_strings = false;
+    return suits(task) && move_inputs(task, &inputs, &has_strings);
 }
 
 static bool try_moved(struct task *task, void *notes, struct step_result *result)
@@ -121,7 +136,7 @@ static bool try_moved(struct task *task, void *notes, struct step_result *result
     struct result found;
     bool has_strings = false;
     /* After a string of another length, a message would give another column. */
-    if (!suits(task) || !find_key(task, &key, &has_strings) ||
+    if (task->mode == TASK_GUESS || !suits(task) || !find_key(task, &key, &has_strings) ||
         !step_cache_get(task, &(struct results_judge){accepts, task}, key.digest, &found) ||
         (has_strings && found.out.size + found.err.size > 0) || !follow_messages(move, &found))
         return false;

@@ -53,6 +53,8 @@ bool step_cache_get(const struct task *task, const struct results_judge *judge, 
 /* Makes a result from the cache, whose files are in place, the step's. */
 void step_cache_serve(const struct run *run, const struct result *found,
                       struct step_result *result);
+/* Whether the step may be found under the folders of an earlier call. It reads the inputs. */
+bool moved_step_is_likely(const struct task *task);
 /* Whether the scheduler should start the step as TASK_ANYWHERE. */
 bool worker_wants(const struct run *run, const struct step *step);
 
