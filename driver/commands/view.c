@@ -2,7 +2,7 @@
 #include "toolchains/view.h"
 #include "driver/commands/commands.h"
 #include "driver/commands/report.h"
-#include "support/file.h"
+#include "support/arena.h"
 #include "support/path.h"
 #include "toolchains/toolchain.h"
 
@@ -12,36 +12,44 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The one that the build would have used. */
-static const struct toolkit *choose_toolkit(const struct config *config)
+/* By these, and by PATH, builds find a toolkit or its programs. */
+static const struct variable {
+    const char *name;
+    const char *program; /* within the toolkit; empty for its folder */
+} variables[] = {
+    {"CUDACXX", "/bin/nvcc"}, /* CMake's CUDA language, Meson */
+    {"NVCC", "/bin/nvcc"},    /* Rust's cc, CuPy, many Makefiles */
+    {"CUDA_HOME", ""},        /* PyTorch, NCCL, FlashInfer, most Makefiles */
+    {"CUDA_PATH", ""},        /* CuPy, Rust's crates, CMake's FindCUDA */
+    {"CUDAToolkit_ROOT", ""}, /* CMake's FindCUDAToolkit */
+    {"TRITON_PTXAS_PATH", "/bin/ptxas"},
+};
+
+static bool is_same(const struct toolkit *left, const struct toolkit *right)
 {
-    if (config->cuda_path != NULL)
-        return toolkit_at(config->cuda_path);
-    const struct strvec variables = STRVEC("CUDACXX", "NVCC", "CUDA_HOME", "CUDA_PATH");
-    const char *nvcc = file_find_program("nvcc", getenv("PATH"));
-    const struct toolkit *on_path = nvcc == NULL ? NULL : toolkit_of_program(nvcc);
-    for (size_t i = 0; i < variables.count; i++) {
-        const struct toolkit *named = view_toolkit_named(variables.items[i]);
-        if (named == NULL)
-            continue;
-        if (on_path != NULL && !text_equal(path_real(on_path->root), path_real(named->root)))
-            text_notify("warning: using the toolkit at %s, which %s names, and not that of %s",
-                        named->root, variables.items[i], nvcc);
-        return named;
-    }
-    return on_path != NULL ? on_path : toolkit_choose(NULL);
+    return left != NULL && text_equal(path_real(left->root), path_real(right->root));
 }
 
-/* Empty, once it has said why, when there can be no view. */
-static struct strvec make_view(const struct config *config)
+/* The toolkit for PATH. `is_only` says whether the variables agree on it. */
+static const struct toolkit *choose_toolkit(const struct config *config, bool *is_only)
 {
-    const struct toolkit *toolkit = choose_toolkit(config);
-    if (toolkit == NULL)
-        text_notify("no CUDA toolkit was found%s%s; `cudacc doctor` shows where it looked",
-                    config->cuda_path == NULL ? "" : " at ",
-                    config->cuda_path == NULL ? "" : config->cuda_path);
-    if (toolkit == NULL || !commands_need_cache(config))
-        return (struct strvec){0};
+    *is_only = true;
+    if (config->cuda_path != NULL)
+        return toolkit_at(config->cuda_path);
+    const struct toolkit *chosen = view_toolkit_named("nvcc");
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const struct toolkit *named = view_toolkit_named(getenv(variables[i].name));
+        if (named == NULL || text_ends(variables[i].program, "ptxas"))
+            continue;
+        chosen = chosen == NULL ? named : chosen;
+        *is_only &= is_same(named, chosen);
+    }
+    return chosen != NULL ? chosen : toolkit_choose(NULL);
+}
+
+/* NULL, once it has said why, when there can be no view. */
+static const char *make_view(const struct config *config, const struct toolkit *toolkit)
+{
     /* Build folders remember the path, so it is the same every time. */
     const char *cudacc = path_installed("bin/cudacc");
     const struct store store = config_store(config);
@@ -50,10 +58,57 @@ static struct strvec make_view(const struct config *config)
         hash_hex(hash_text(text_format("%u\n%s\n%s", (unsigned)geteuid(), cudacc, toolkit->root)));
     const char *folder = views == NULL ? NULL : text_format("%s/cuda-%.8s", views, id);
     if (folder != NULL && strchr(folder, ':') == NULL && view_make(toolkit, folder, cudacc))
-        return view_settings(toolkit, folder);
+        return folder;
     text_notify("cannot make a view of the toolkit in %s: %s", config->dir,
                 strchr(config->dir, ':') != NULL ? "PATH cannot hold a colon" : strerror(errno));
-    return (struct strvec){0};
+    return NULL;
+}
+
+/* NULL to leave the variable alone. Which of them a build reads is unknown, so among several
+ * toolkits each keeps its own, and none is added. `only` is NULL then. */
+static const char *view_for(const struct config *config, const struct variable *variable,
+                            const struct toolkit *only, const char *its_view)
+{
+    const char *value = getenv(variable->name);
+    if (value == NULL || *value == '\0')
+        return only == NULL ? NULL : its_view;
+    const struct toolkit *named = view_toolkit_named(value);
+    if (only != NULL && (*variable->program == '\0' || is_same(named, only)))
+        return its_view;
+    if (named != NULL)
+        return make_view(config, named);
+    /* Another program, or one with flags, is the user's own choice. */
+    text_notify("%s is left as it is, so what it names may run without cudacc", variable->name);
+    return NULL;
+}
+
+/* NAME=VALUE for each variable to set. Empty, once it has said why, when there can be no view. */
+static struct strvec make_settings(const struct config *config)
+{
+    bool is_only = true;
+    struct strvec settings = {0};
+    const struct toolkit *toolkit = choose_toolkit(config, &is_only);
+    if (toolkit == NULL)
+        text_notify("no CUDA toolkit was found%s%s; `cudacc doctor` shows where it looked",
+                    config->cuda_path == NULL ? "" : " at ",
+                    config->cuda_path == NULL ? "" : config->cuda_path);
+    const char *view =
+        toolkit == NULL || !commands_need_cache(config) ? NULL : make_view(config, toolkit);
+    if (view == NULL)
+        return settings;
+
+    const char *bin = text_format("%s/bin:", view);
+    const char *path = getenv("PATH") == NULL ? "/usr/bin:/bin" : getenv("PATH");
+    if (is_only)
+        strvec_push(&settings, text_format("CUDACC_CUDA_PATH=%s", toolkit->root));
+    strvec_push(&settings, text_format("PATH=%s%s", text_starts(path, bin) ? "" : bin, path));
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *folder = view_for(config, &variables[i], is_only ? toolkit : NULL, view);
+        if (folder != NULL)
+            strvec_push(&settings,
+                        text_format("%s=%s%s", variables[i].name, folder, variables[i].program));
+    }
+    return settings;
 }
 
 int command_run(const struct config *config, const struct strvec *args)
@@ -62,7 +117,7 @@ int command_run(const struct config *config, const struct strvec *args)
     if (args->count == first || (first == 0 && args->items[0][0] == '-'))
         return commands_usage_error("run", "give the command to run");
     const struct strvec argv = strvec_from(args->items + first);
-    const struct strvec settings = make_view(config);
+    const struct strvec settings = make_settings(config);
     if (settings.count == 0)
         text_notify("warning: running %s without cudacc", argv.items[0]);
     process_exec(&argv, &settings);
@@ -77,7 +132,7 @@ int command_env(const struct config *config, const struct strvec *args)
     const struct command_option options[] = {{"--json", &json, NULL}, {0}};
     if (!commands_parse("env", args, options, 0, NULL))
         return EXIT_USAGE;
-    const struct strvec settings = make_view(config);
+    const struct strvec settings = make_settings(config);
     if (settings.count == 0)
         return EXIT_FAILURE;
     json_t *report = json ? json_object() : NULL;

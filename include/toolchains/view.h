@@ -9,9 +9,7 @@
 bool view_make(const struct toolkit *toolkit, const char *folder, const char *cudacc);
 /* The real toolkit's root, if the program is in a view; else NULL. */
 const char *view_toolkit_of(const char *program);
-/* The toolkit whose folder, nvcc or ptxas a variable names; or NULL. */
-const struct toolkit *view_toolkit_named(const char *variable);
-/* NAME=VALUE for each variable by which builds find a toolkit or its programs. */
-struct strvec view_settings(const struct toolkit *toolkit, const char *folder);
+/* The toolkit whose folder, nvcc or ptxas a variable's value names; or NULL. */
+const struct toolkit *view_toolkit_named(const char *value);
 
 #endif

@@ -20,10 +20,10 @@ all:
 MAKE
   for release in "$NVCC" "$NVCC121"; do
     need "$release"
-    CUDA_HOME=$(toolkit_of "$release") env -u NVCC "$CUDACC" run -- "$CUDACC" run make
+    CUDACC_CUDA_PATH=$(toolkit_of "$release") env -u NVCC "$CUDACC" run -- "$CUDACC" run make
     "$release" $LEAN_FLAGS -c k.cu -o plain.o
     same_code k.o plain.o
-    view=$(CUDACXX=$release "$CUDACC" env --json | jq -r .CUDA_HOME)
+    view=$(CUDACXX=$release "$CUDACC" env --json | jq -r '.CUDACXX | rtrimstr("/bin/nvcc")')
     [ "$("$view/bin/nvcc" --version)" = "$("$release" --version)" ]
     [ "$(realpath "$view/bin/ptxas")" = "$(realpath "$view")/bin/ptxas" ]
   done
@@ -34,6 +34,19 @@ MAKE
   run -3 "$CUDACC" run sh -c 'nvcc --version && ptxas --version && exit 3'
   run -127 "$CUDACC" run -- no-such-command
   run -2 "$CUDACC" run
+}
+
+@test "where PATH and the variables name different toolkits, each keeps its own" {
+  need "$NVCC121"
+  local script='nvcc $0 -c k.cu -o path.o && $CUDA_HOME/bin/nvcc $0 -c k.cu -o home.o && [ -z "$NVCC$CUDACXX" ]'
+  PATH=${NVCC121%/*}:$PATH CUDA_HOME=$TOOLKIT run -0 env -u NVCC -u CUDACXX \
+    "$CUDACC" run "$CUDACC" run sh -c "$script" "$LEAN_FLAGS"
+  [ "$output" = '' ]
+  "$CUDACC" stats --json | jq -e '.calls.miss == 2'
+  "$NVCC121" $LEAN_FLAGS -c k.cu
+  same_code k.o path.o
+  "$NVCC" $LEAN_FLAGS -c k.cu
+  same_code k.o home.o
 }
 
 @test "after cudacc env, CMake's CUDA language and FindCUDAToolkit go through cudacc" {

@@ -3,6 +3,7 @@
 #include "support/arena.h"
 #include "support/file.h"
 #include "support/path.h"
+#include "toolchains/view.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -93,7 +94,8 @@ static const struct toolkit *behind_links(const struct toolkit *toolkit)
 
 const struct toolkit *toolkit_at(const char *folder)
 {
-    const char *root = path_real(folder);
+    const char *viewed = view_toolkit_of(path_join(folder, "bin/nvcc"));
+    const char *root = path_real(viewed != NULL ? viewed : folder);
     if (root == NULL)
         return NULL;
     const struct toolkit *toolkit = NULL;

@@ -52,9 +52,8 @@ const char *view_toolkit_of(const char *program)
     return length <= 0 ? NULL : text_slice(root, (size_t)length);
 }
 
-const struct toolkit *view_toolkit_named(const char *variable)
+const struct toolkit *view_toolkit_named(const char *value)
 {
-    const char *value = getenv(variable);
     const char *program = value == NULL ? NULL : file_find_program(value, getenv("PATH"));
     if (program == NULL)
         return value == NULL || *value == '\0' ? NULL : toolkit_at(value);
@@ -80,34 +79,4 @@ bool view_make(const struct toolkit *toolkit, const char *folder, const char *cu
            link_to(toolkit->include, folder, "include") && link_to(toolkit->lib, folder, "lib64") &&
            link_entries(toolkit->root, folder, TEXTS("*")) &&
            link_to(path_join(toolkit->home, "nvvm"), folder, "nvvm");
-}
-
-struct strvec view_settings(const struct toolkit *toolkit, const char *folder)
-{
-    static const char *const variables[][2] = {
-        {"CUDA_HOME", ""},        /* PyTorch, NCCL, FlashInfer, most Makefiles */
-        {"CUDA_PATH", ""},        /* CuPy, Rust's crates, CMake's FindCUDA */
-        {"CUDAToolkit_ROOT", ""}, /* CMake's FindCUDAToolkit */
-        {"CUDACXX", "/bin/nvcc"}, /* CMake's CUDA language, Meson */
-        {"NVCC", "/bin/nvcc"},    /* Rust's cc, CuPy, many Makefiles */
-        {"TRITON_PTXAS_PATH", "/bin/ptxas"},
-    };
-    const char *bin = path_join(folder, "bin");
-    const char *path = getenv("PATH") == NULL ? "/usr/bin:/bin" : getenv("PATH");
-    struct strvec settings =
-        STRVEC(text_format("CUDACC_CUDA_PATH=%s", toolkit->root),
-               text_starts(path, text_format("%s:", bin)) ? text_format("PATH=%s", path)
-                                                          : text_format("PATH=%s:%s", bin, path));
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
-        const char *name = variables[i][0];
-        const char *value = getenv(name);
-        const struct toolkit *named = view_toolkit_named(name);
-        /* Another program, or one with flags, is the user's own choice. */
-        if (*variables[i][1] != '\0' && value != NULL && *value != '\0' &&
-            (named == NULL || !text_equal(path_real(named->root), path_real(toolkit->root))))
-            text_notify("%s is left as it is, so what it names may run without cudacc", name);
-        else
-            strvec_push(&settings, text_format("%s=%s%s", name, folder, variables[i][1]));
-    }
-    return settings;
 }
