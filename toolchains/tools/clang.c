@@ -33,7 +33,7 @@ static const unsigned char *find_node_uses(const char *ir, size_t count)
         mark += is_location ? strlen(LOCATION_TAG) : 0;
         const size_t node = strtoul(mark + 1, NULL, 10);
         if (isdigit((unsigned char)mark[1]) && mark[-1] != '\n' && node < count)
-            uses[node] |= is_location ? AS_LOCATION : OTHERWISE;
+            uses[node] = (unsigned char)(uses[node] | (is_location ? AS_LOCATION : OTHERWISE));
     }
     return uses;
 }
