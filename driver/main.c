@@ -7,7 +7,7 @@
 #include "plan/reasons.h"
 #include "support/file.h"
 #include "support/path.h"
-#include "toolchains/view.h"
+#include "toolchains/toolkit.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -60,7 +60,7 @@ static void configure(struct call *call, struct remote *remote)
     const char *viewed =
         call->query.compiler == NULL
             ? NULL
-            : view_toolkit_of(
+            : toolkit_behind_view(
                   call->query.is_launcher
                       ? call->query.compiler
                       : (const char *)getauxval(AT_EXECFN)); /* NOLINT(performance-no-int-to-ptr) */

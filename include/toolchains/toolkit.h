@@ -44,4 +44,9 @@ void toolkit_add_version_macros(const struct toolkit_info *info, struct strvec *
  * program's file changes. NULL when it fails. */
 const char *program_output(const char *cache_dir, const struct strvec *argv);
 
+/* In the bin folder of a view (view.h), this leads to the real toolkit. */
+#define TOOLKIT_LINK "cudacc-toolkit"
+/* The real toolkit's root, if the program is in a view; else NULL. */
+const char *toolkit_behind_view(const char *program);
+
 #endif

@@ -7,8 +7,6 @@
 
 /* Makes the view at `folder`, or brings it up to date. False, with errno set, when it cannot. */
 bool view_make(const struct toolkit *toolkit, const char *folder, const char *cudacc);
-/* The real toolkit's root, if the program is in a view; else NULL. */
-const char *view_toolkit_of(const char *program);
 /* The toolkit whose folder, nvcc or ptxas a variable's value names; or NULL. */
 const struct toolkit *view_toolkit_named(const char *value);
 

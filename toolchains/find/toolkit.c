@@ -3,10 +3,11 @@
 #include "support/arena.h"
 #include "support/file.h"
 #include "support/path.h"
-#include "toolchains/view.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #if defined(__aarch64__)
 #define TARGET "targets/sbsa-linux"
@@ -92,9 +93,17 @@ static const struct toolkit *behind_links(const struct toolkit *toolkit)
     return whole != NULL ? whole : toolkit;
 }
 
+const char *toolkit_behind_view(const char *program)
+{
+    char root[PATH_MAX];
+    const ssize_t length =
+        readlink(path_join(path_folder(program), TOOLKIT_LINK), root, sizeof root);
+    return length <= 0 ? NULL : text_slice(root, (size_t)length);
+}
+
 const struct toolkit *toolkit_at(const char *folder)
 {
-    const char *viewed = view_toolkit_of(path_join(folder, "bin/nvcc"));
+    const char *viewed = toolkit_behind_view(path_join(folder, "bin/nvcc"));
     const char *root = path_real(viewed != NULL ? viewed : folder);
     if (root == NULL)
         return NULL;

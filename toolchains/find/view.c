@@ -4,12 +4,9 @@
 #include "support/path.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define TOOLKIT_LINK "cudacc-toolkit"
 
 /* The view's bin comes first on PATH, and a toolkit's may be conda's or /usr/bin. */
 static const char *const toolkit_programs[] = {
@@ -44,14 +41,6 @@ static bool add_ptxas(const struct toolkit *toolkit, const char *bin, const char
     return file_exists(path) || atomic_file_write(path, script, strlen(script), 0777);
 }
 
-const char *view_toolkit_of(const char *program)
-{
-    char root[PATH_MAX];
-    const ssize_t length =
-        readlink(path_join(path_folder(program), TOOLKIT_LINK), root, sizeof root);
-    return length <= 0 ? NULL : text_slice(root, (size_t)length);
-}
-
 const struct toolkit *view_toolkit_named(const char *value)
 {
     const char *program = value == NULL ? NULL : file_find_program(value, getenv("PATH"));
@@ -59,8 +48,8 @@ const struct toolkit *view_toolkit_named(const char *value)
         return value == NULL || *value == '\0' ? NULL : toolkit_at(value);
     if (!text_matches_any(path_base(program), TEXTS("nvcc", "ptxas")))
         return NULL;
-    return view_toolkit_of(program) != NULL ? toolkit_at(view_toolkit_of(program))
-                                            : toolkit_of_program(program);
+    return toolkit_behind_view(program) != NULL ? toolkit_at(toolkit_behind_view(program))
+                                                : toolkit_of_program(program);
 }
 
 bool view_make(const struct toolkit *toolkit, const char *folder, const char *cudacc)
